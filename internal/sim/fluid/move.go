@@ -1,0 +1,97 @@
+package fluid
+
+import "worldsim/internal/num"
+
+// standOff is how near a particle may come to a surface, in pitches.
+const standOff = 0.25
+
+// mover advances the particles of one chunk once their sums are known.
+type mover struct {
+	*solver
+	report *report
+
+	weightScale, slopeScale float64 // turn the sums into Σ m·W and Σ m·(−W′/r)·…
+	mass, relax, perH       float64
+	gap                     float64 // standOff in m
+	slip                    float64 // 0.15·α·c: the drag along a surface
+	open                    num.Box // where a particle does not feel the walls
+	allowed                 num.Box // where a particle may be
+}
+
+// parcel is one particle in the middle of its substep.
+type parcel struct {
+	pos, vel    num.Vec3 // at the start
+	rho, push   float64  // max(ρ, ρ₀), and 2p over that
+	next, nudge num.Vec3 // its new velocity, and a correction to its new position
+	rate, sum   float64  // dρ/dt, and the density by summation
+}
+
+func (v *solver) newMover(r *report, first, end int) mover {
+	mass, gap := v.ParticleMass(), float64(standOff*v.Pitch())
+	r.pushes = r.pushes[:0]
+	if len(v.nearby) > 0 {
+		low, high := v.boxOf(first, end)
+		box := num.Box{Min: low.Wide(), Max: high.Wide()}
+		for _, i := range v.nearby {
+			if solid := &v.solids[i]; !solid.small && solid.reach.Overlaps(&box) {
+				r.pushes = append(r.pushes, push{solid: i})
+			}
+		}
+	}
+	pull := float64(relaxRate * v.dt)
+	return mover{
+		solver: v, report: r, mass: mass, gap: gap, relax: pull / (1 + pull), perH: 1 / v.H,
+		weightScale: mass * splineScale(v.H), slopeScale: 6 * mass * splineScale(v.H),
+		slip: 0.15 * v.Viscosity * v.SoundSpeed, open: v.Bounds.Grow(-v.H - v.H), allowed: v.Bounds.Grow(-gap),
+	}
+}
+
+// advance kicks and then drifts the cluster [first, end), which lies in box.
+func (m *mover) advance(first, end int, total *sums, box num.Box) {
+	var parcels [pairsLanes]parcel
+	cluster := parcels[:end-first]
+	fall := m.Gravity.Scale(m.dt)
+	for lane := range cluster {
+		p, j := &cluster[lane], int32(first+lane)
+		invRho := float64(m.columns.invRho[j])
+		p.pos, p.vel = m.position(j), m.velocity(j)
+		p.rho, p.push = max(float64(m.rho[j]), m.Density), 2*float64(m.columns.p[j])*invRho
+		p.sum, p.rate = float64(m.weightScale*float64(total.weight[lane])), float64(m.slopeScale*float64(total.rate[lane]))
+		pressed := Vec{total.pushX[lane], total.pushY[lane], total.pushZ[lane]}.Wide()
+		p.next = p.vel.Add(fall).AddScaled(pressed, -m.slopeScale*invRho*m.dt)
+	}
+	nearWall := m.Container && (!m.open.Contains(box.Min) || !m.open.Contains(box.Max))
+	for lane := 0; nearWall && lane < len(cluster); lane++ {
+		m.feelWalls(&cluster[lane])
+	}
+	for i := range m.report.pushes {
+		out := &m.report.pushes[i]
+		solid := &m.solids[out.solid]
+		for lane := 0; lane < len(cluster) && solid.reach.Overlaps(&box); lane++ {
+			m.meetSolid(&cluster[lane], solid, out)
+		}
+	}
+	for lane := range cluster {
+		p, j := &cluster[lane], first+lane
+		pos := p.pos.AddScaled(p.next, m.dt).Add(p.nudge)
+		if m.Container && !m.allowed.Contains(pos) {
+			pos = m.stopAtWalls(p, pos)
+		}
+		rho := float64(m.rho[j]) + float64(m.dt*p.rate)
+		rho += float64(m.relax * (p.sum - rho))
+		out := &m.work[j]
+		out.Pos, out.Vel, out.Rho, out.Rate = narrow(pos), narrow(p.next), float32(rho), flush(p.rate)
+		m.order.moved[j] = entry{m.keys.key(out.Pos), m.order.sorted[j].id, uint32(j)}
+	}
+}
+
+// stopAtWalls returns the nearest allowed position, and takes away the speed into any wall met.
+func (m *mover) stopAtWalls(p *parcel, pos num.Vec3) num.Vec3 {
+	held := pos.Max(m.allowed.Min).Min(m.allowed.Max)
+	for axis := range 3 {
+		if (held.At(axis)-pos.At(axis))*p.next.At(axis) < 0 {
+			p.next = p.next.With(axis, 0)
+		}
+	}
+	return held
+}

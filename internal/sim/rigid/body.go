@@ -1,0 +1,215 @@
+// Package rigid moves solid bodies that collide.
+//
+// A step finds contacts once and then takes substeps. Each substep resolves impacts at their own
+// instant, solves the contacts as soft constraints, moves the bodies, and solves again to remove
+// the speed that pushing bodies apart added. The scheme follows Erin Catto's "Solver2D" (2024),
+// with exact free flight, timed impacts, and a stiffness that follows the load.
+package rigid
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"worldsim/internal/num"
+	"worldsim/internal/sim/collide"
+	"worldsim/internal/sim/state"
+)
+
+// Motion is what moves a body. The numbers are stored in snapshots.
+type Motion uint8
+
+// The kinds of motion.
+const (
+	Dynamic   Motion = iota // forces and contacts
+	Static                  // nothing
+	Kinematic               // its own velocity, whatever is in the way
+)
+
+// Unset is the friction or restitution of a body that takes the world's.
+const Unset = -1
+
+// Body is one rigid body. Its origin is its centre of mass.
+type Body struct {
+	ID          uint64   `col:"id"`
+	Pos         num.Vec3 `col:"px py pz" required:"true"`      // m
+	Vel         num.Vec3 `col:"vx vy vz" required:"true"`      // m/s
+	Rot         num.Quat `col:"qx qy qz qw" default:"0 0 0 1"` // body to world
+	Spin        num.Vec3 `col:"wx wy wz"`                      // rad/s, world frame
+	Mass        float64  `col:"m" required:"true"`             // kg
+	Temperature float64  `col:"temperature" default:"293.15"`  // K
+	Friction    float64  `col:"friction" default:"-1"`         // or Unset
+	Restitution float64  `col:"restitution" default:"-1"`      // or Unset
+	Still       float64  `col:"still_time"`                    // s spent nearly at rest
+	Island      int32    `col:"sleep_island"`                  // 0 if awake; shared by bodies that wake together
+	Material    uint8    `col:"mat_id" required:"true"`
+	Motion      Motion   `col:"motion"`
+	Shape       collide.Shape
+}
+
+// Placed returns the body's shape where the body is.
+func (b *Body) Placed() collide.Placed {
+	return collide.Placed{Shape: b.Shape, Pos: b.Pos, Rot: b.Rot.Mat()}
+}
+
+// SpinMomentum returns the angular momentum about the body's own centre, kg·m²/s.
+func (b *Body) SpinMomentum() num.Vec3 {
+	rot := b.Rot.Mat()
+	return rot.Apply(rot.Unapply(b.Spin).Mul(b.Shape.Inertia(b.Mass)))
+}
+
+// awake reports whether the solver moves the body.
+func (b *Body) awake() bool { return b.Motion == Dynamic && b.Island == 0 }
+
+// moving reports whether the body may change place in this step.
+func (b *Body) moving() bool {
+	return b.awake() || b.Motion == Kinematic && (b.Vel != num.Vec3{} || b.Spin != num.Vec3{})
+}
+
+// Force is a push on a body's centre that lasts a number of ticks.
+type Force struct {
+	Body      int32    `col:"body"`
+	Force     num.Vec3 `col:"fx fy fz"` // N
+	Remaining uint64   `col:"remaining"`
+}
+
+// load is what one contact point carried at the end of the last step. The next step starts from it.
+type load struct {
+	Other    int32    `col:"other"` // a body of lower index, or a wall: see wallIndex
+	Body     int32    `col:"body"`
+	Arm      num.Vec3 `col:"rx ry rz"` // m, from Body's centre to the point
+	Normal   float64  `col:"normal"`   // N
+	Friction num.Vec3 `col:"fx fy fz"` // N, on Body
+}
+
+func (l *load) pair() collide.Pair { return collide.PairOf(l.Other, l.Body) }
+
+// demand is the contact frequency, rad/s, that recent loads have called for.
+type demand struct {
+	Frequency float64 `col:"frequency"`
+}
+
+var (
+	bodySchema   = state.Declare[Body]("rigid")
+	forceSchema  = state.Declare[Force]("active_forces")
+	loadSchema   = state.Declare[load]("rigid.contacts")
+	demandSchema = state.Declare[demand]("rigid.stiffness")
+)
+
+// Settings is what a world's config says about its bodies.
+type Settings struct {
+	Gravity     num.Vec3 // m/s²
+	Walls       *num.Box // the container, or nil
+	Friction    float64  // of the walls, and of bodies that set none
+	Restitution float64  // likewise
+	Substeps    int      // the fewest in a step
+	Sleep       bool
+}
+
+// System is the bodies of one world. The zero value is empty and ready.
+type System struct {
+	Bodies []Body
+	Forces []Force
+	loads  []load   // sorted by pair
+	demand []demand // at most one row
+
+	solver *solver // scratch: rebuilt by Begin from the rows above
+}
+
+// BodyTable returns the bodies as columns.
+func (s *System) BodyTable() state.Table { return bodySchema.Bind(&s.Bodies) }
+
+// AppendTables appends everything that the next tick reads.
+func (s *System) AppendTables(tables []state.Table) []state.Table {
+	return append(tables, s.BodyTable(), forceSchema.Bind(&s.Forces), loadSchema.Bind(&s.loads), demandSchema.Bind(&s.demand))
+}
+
+// Remove deletes a body and its forces, and moves the last body into its place.
+func (s *System) Remove(index int) {
+	gone, last := int32(index), int32(len(s.Bodies)-1)
+	s.Bodies[gone] = s.Bodies[last]
+	s.Bodies = s.Bodies[:last]
+	s.Forces = slices.DeleteFunc(s.Forces, func(f Force) bool { return f.Body == gone })
+	for i := range s.Forces {
+		if s.Forces[i].Body == last {
+			s.Forces[i].Body = gone
+		}
+	}
+	s.forgetLoads(gone)
+	s.forgetLoads(last)
+	s.WakeAll()
+}
+
+// Disturb wakes whatever a change to this body's place or speed could affect.
+func (s *System) Disturb(index int) {
+	s.forgetLoads(int32(index))
+	if s.Bodies[index].Motion == Dynamic {
+		s.wake(index)
+	} else {
+		s.WakeAll()
+	}
+}
+
+func (s *System) forgetLoads(body int32) {
+	s.loads = slices.DeleteFunc(s.loads, func(l load) bool { return l.Body == body || l.Other == body })
+}
+
+// AgeForces counts one tick off every force, and drops those that are spent.
+func (s *System) AgeForces() {
+	for i := range s.Forces {
+		s.Forces[i].Remaining--
+	}
+	s.Forces = slices.DeleteFunc(s.Forces, func(f Force) bool { return f.Remaining == 0 })
+}
+
+// Check reports the first row that the solver could not step, in rows that came from outside.
+func (s *System) Check() error {
+	for i := range s.Bodies {
+		if problem := s.Bodies[i].problem(); problem != "" {
+			return fmt.Errorf("rigid: body %d: %s", i, problem)
+		}
+	}
+	n := int32(len(s.Bodies))
+	for i, f := range s.Forces {
+		if f.Body < 0 || f.Body >= n || f.Remaining == 0 {
+			return fmt.Errorf("active_forces[%d]: body %d with %d ticks remaining; it needs one of the %d bodies and at least 1 tick", i, f.Body, f.Remaining, n)
+		}
+	}
+	for i := range s.loads {
+		l := &s.loads[i]
+		if l.Body < 0 || l.Body >= n || l.Other >= l.Body || l.Other < wallIndex(5) || l.Normal < 0 || i > 0 && l.pair() < s.loads[i-1].pair() {
+			return fmt.Errorf("rigid.contacts: row %d joins %d and %d with %g N; rows must be in order, between bodies that exist, and not pull", i, l.Other, l.Body, l.Normal)
+		}
+	}
+	if len(s.demand) > 1 {
+		return fmt.Errorf("rigid.stiffness: has %d rows; at most 1 is allowed", len(s.demand))
+	}
+	return nil
+}
+
+func (b *Body) problem() string {
+	switch {
+	case !b.Shape.Valid():
+		return fmt.Sprintf("shape %d with r = %g and size %v is not a solid", b.Shape.Kind, b.Shape.Bound, b.Shape.Size)
+	case b.Mass <= 0:
+		return fmt.Sprintf("m is %g; it must be above 0", b.Mass)
+	case math.Abs(b.Rot.Len()-1) > 1e-6:
+		return fmt.Sprintf("the quaternion has length %g; it must be 1", b.Rot.Len())
+	case b.Motion > Kinematic:
+		return fmt.Sprintf("motion is %d; it must be 0, 1 or 2", b.Motion)
+	case b.Friction < 0 && b.Friction != Unset || b.Restitution < 0 && b.Restitution != Unset || b.Restitution > 1:
+		return fmt.Sprintf("friction is %g and restitution %g; each must be -1 or from 0, restitution up to 1", b.Friction, b.Restitution)
+	case b.Island < 0:
+		return fmt.Sprintf("sleep_island is %d; it must be 0 or more", b.Island)
+	case !b.inRange():
+		return fmt.Sprintf("a position or speed is beyond %g", farthest)
+	}
+	return ""
+}
+
+// farthest bounds positions and speeds, so that their squares and cubes stay finite.
+const farthest = 1e30
+
+func (b *Body) inRange() bool {
+	return b.Pos.Within(farthest) && b.Vel.Within(farthest) && b.Spin.Within(farthest) && b.Rot.Len() < 2
+}
