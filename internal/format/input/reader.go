@@ -1,0 +1,114 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// mostWarnings keeps a reply small when every one of thousands of events has the same slip.
+const mostWarnings = 100
+
+// Warnings is a bounded list of things that were adjusted or ignored.
+type Warnings struct {
+	list []string
+	more int
+}
+
+// Add appends warnings.
+func (w *Warnings) Add(texts ...string) {
+	kept := min(len(texts), mostWarnings-len(w.list))
+	w.list, w.more = append(w.list, texts[:kept]...), w.more+len(texts)-kept
+}
+
+// List returns the warnings, ending with a count of any that did not fit.
+func (w *Warnings) List() []string {
+	if w.more > 0 {
+		return append(slices.Clip(w.list), fmt.Sprintf("and %d more warnings", w.more))
+	}
+	return w.list
+}
+
+// Reader decodes values and gathers warnings. It knows which field it is in.
+type Reader struct {
+	Warnings Warnings
+	path     []step
+}
+
+// Key runs read inside the member of that name.
+func (r *Reader) Key(name string, read func() error) error { return r.inside(step{name, -1}, read) }
+
+// Index runs read inside one item of a list.
+func (r *Reader) Index(i int, read func() error) error { return r.inside(step{index: i}, read) }
+
+func (r *Reader) inside(s step, read func() error) error {
+	r.path = append(r.path, s)
+	err := read()
+	r.path = r.path[:len(r.path)-1]
+	return err
+}
+
+// Path returns the name of the current field, or of a member of it.
+func (r *Reader) Path(member string) string {
+	if path := formatPath(append(slices.Clip(r.path), step{member, -1})); path != "" {
+		return path
+	}
+	return "the document"
+}
+
+// Failf returns an error whose message starts with the path of a member of the current field,
+// or of the field itself if member is empty.
+func (r *Reader) Failf(member, format string, args ...any) error {
+	return &Error{Message: r.Path(member) + " " + fmt.Sprintf(format, args...)}
+}
+
+// Warnf is Failf for a warning.
+func (r *Reader) Warnf(member, format string, args ...any) {
+	r.Warnings.Add(r.Path(member) + " " + fmt.Sprintf(format, args...))
+}
+
+// WarnUnknown warns of a key that is ignored, and names the nearest known one.
+func (r *Reader) WarnUnknown(key string, known []string) {
+	switch {
+	case len(r.Warnings.list) == mostWarnings:
+		r.Warnings.more++
+	case len(known) == 0:
+		r.Warnf(key, "is not a known key and was ignored; none is read here")
+	default:
+		r.Warnf(key, "is not a known key and was ignored; the nearest is %q", Nearest(key, known))
+	}
+}
+
+// Nearest returns the known word that is the fewest edits from word.
+func Nearest(word string, known []string) string {
+	word = strings.ToLower(Shorten(word))
+	distance := func(candidate string) int {
+		// "position" is nearer to "pos" than its length suggests.
+		if len(candidate) > 2 && len(word) > 2 && (strings.HasPrefix(word, candidate) || strings.HasPrefix(candidate, word)) {
+			return min(levenshtein.ComputeDistance(word, candidate), 2)
+		}
+		return levenshtein.ComputeDistance(word, candidate)
+	}
+	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+}
+
+// wrongType is a value that is not of the kind asked for, which a lenient field forgives.
+type wrongType struct{ error }
+
+func (e wrongType) Unwrap() error { return e.error }
+
+// Mistyped returns the error for a value of the wrong kind.
+func (r *Reader) Mistyped(v Value, wanted string) error {
+	return wrongType{r.Failf("", "is %s; it must be %s", v, wanted)}
+}
+
+// DefaultCode gives err a code if it has none.
+func DefaultCode(code string, err error) error {
+	if coded, ok := errors.AsType[*Error](err); ok && coded.Code != "" {
+		return coded
+	}
+	return Recode(code, err)
+}

@@ -1,0 +1,144 @@
+package world
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"worldsim/internal/format/input"
+)
+
+// Event is a change that comes from outside. Each type is declared in one place: its tags are
+// its fields, ranges and schema, Validate holds its other rules, and apply is its effect. An
+// event never changes once it is read, so worlds and logs share it.
+type Event interface {
+	header() *eventHeader
+	// apply makes the change, or fails and makes none. id is for whatever it creates.
+	apply(w *World, id uint64) error
+}
+
+type eventHeader struct {
+	Type string  `json:"type" required:"true"`
+	Tick *uint64 `json:"tick,omitempty" range:"[0, 1e15]" doc:"Wait, and apply before the step that leaves this tick"`
+}
+
+func (h *eventHeader) header() *eventHeader { return h }
+
+// creation is embedded by events that make something with an id.
+type creation struct {
+	Name string `json:"name,omitempty" range:"[1, 256]" doc:"A label, unique in the world"`
+}
+
+func (c *creation) label() string { return c.Name }
+
+type creator interface{ label() string }
+
+type eventType struct {
+	name, doc string
+	typ       reflect.Type
+}
+
+func declare[E any, _ interface {
+	*E
+	Event
+}](name, doc string) eventType {
+	return eventType{name, doc, reflect.TypeFor[E]()}
+}
+
+var eventTypes = []eventType{
+	declare[spawnSphere]("spawn_sphere", "Add a ball."),
+	declare[spawnCapsule]("spawn_capsule", "Add a capsule, along its own y."),
+	declare[spawnBox]("spawn_box", "Add a box."),
+	declare[setBody]("set_body", "Move a body, or set its velocity or temperature."),
+	declare[applyForce]("apply_force", "Push a body's centre for some ticks."),
+	declare[spawnFluid]("spawn_fluid", "Fill a ball with water."),
+	declare[spawnFluidBox]("spawn_fluid_box", "Fill a box with water."),
+	declare[heatSource]("heat_source", "Add a heater or a cooler."),
+	declare[setTemperature]("set_temperature", "Set the cells whose centres are in a box."),
+	declare[spawnNBody]("spawn_nbody", "Add a point mass."),
+	declare[setGravity]("set_gravity", "Replace the config's gravity."),
+	declare[setQuality]("set_quality", "Change the tier. The precision route and the controller log this."),
+	declare[remove]("remove", "Remove a body, a point mass or a heat source."),
+	declare[removeBody]("remove_body", "Remove a body. The last one takes its place."),
+	declare[removeNBody]("remove_nbody", "Remove a point mass. The last one takes its place."),
+	declare[removeHeatSource]("remove_heat_source", "Remove a heat source. Later ones move down."),
+}
+
+// EventNames returns the type of every event.
+func EventNames() []string {
+	names := make([]string, len(eventTypes))
+	for i, t := range eventTypes {
+		names[i] = t.name
+	}
+	return names
+}
+
+// ReadEvent reads one event of any type.
+func ReadEvent(r *input.Reader, v input.Value) (Event, error) {
+	if !v.IsObject() {
+		return nil, r.Failf("", "is %s; it must be an object with a type", v)
+	}
+	name, _ := v.Get("type").Text()
+	i := slices.IndexFunc(eventTypes, func(t eventType) bool { return t.name == name })
+	if i < 0 {
+		return nil, r.Failf("type", "is %s; it must be one of %s", v.Get("type"), strings.Join(EventNames(), ", "))
+	}
+	event := reflect.New(eventTypes[i].typ).Interface().(Event)
+	return event, r.Decode(v, event)
+}
+
+// Events is a list of events.
+type Events []Event
+
+// MaxEvents is the most events in one list of a request.
+const MaxEvents = 4096
+
+// Read refuses the whole list if any event is wrong.
+func (e *Events) Read(r *input.Reader, v input.Value) error {
+	if !v.IsList() {
+		return r.Mistyped(v, "a list of events")
+	}
+	n := v.Len()
+	if n > MaxEvents {
+		return input.Recode("too_many_events", r.Failf("", "has %d events; at most %d are allowed", n, MaxEvents))
+	}
+	*e = make(Events, n)
+	for i, item := range v.Items {
+		err := r.Index(i, func() (err error) {
+			(*e)[i], err = ReadEvent(r, item)
+			return err
+		})
+		if err != nil {
+			return input.DefaultCode("bad_events", err)
+		}
+	}
+	return nil
+}
+
+// Schema lists every type of event.
+func (Events) Schema(s input.Schemas) input.Schema {
+	return input.Schema{"type": "array", "maxItems": MaxEvents, "items": s.Define("Event", func() input.Schema {
+		var choices []input.Schema
+		for _, t := range eventTypes {
+			choices = append(choices, s.Define(t.name, func() input.Schema {
+				schema := s.Object(t.typ)
+				schema["description"], schema["properties"].(input.Schemas)["type"] = t.doc, input.Schema{"const": t.name}
+				return schema
+			}))
+		}
+		return input.Schema{"oneOf": choices}
+	})}
+}
+
+// ParseEvents reads a JSON list of events, and refuses anything that would be a warning.
+func ParseEvents(text string) (events Events, err error) {
+	var r input.Reader
+	v, err := input.Parse([]byte(text))
+	if err == nil {
+		err = r.DecodeKey("events", v, &events)
+	}
+	if warnings := r.Warnings.List(); err == nil && len(warnings) > 0 {
+		err = input.Errorf("bad_events", "%s", warnings[0])
+	}
+	return events, err
+}

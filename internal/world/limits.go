@@ -1,0 +1,29 @@
+package world
+
+// Error codes that a world's own refusals carry.
+const (
+	LimitExceeded = "limit_exceeded"
+	Halted        = "world_halted"
+)
+
+// The most that one world may hold, whatever its config asks for.
+const (
+	MaxBodies      = 200_000
+	MaxParticles   = 2_000_000
+	MaxPointMasses = 1_000_000
+	MaxHeatSources = 4096
+	MaxForces      = 65_536
+	MaxQueue       = 1 << 20
+	// MaxLog is how many of the newest commands a world remembers.
+	MaxLog = 16_384
+	// MaxEventErrors is how many of the newest failures a world remembers.
+	MaxEventErrors = 128
+	// MaxSubsteps is the most that any system may need for one tick when nothing is moving.
+	MaxSubsteps = 1000
+	// MaxMassesForEnergy is the most point masses whose potential energy, a sum over all pairs,
+	// is reported.
+	MaxMassesForEnergy = 16_384
+)
+
+// runawaySubsteps halts a world whose water moves so fast that a tick would never end.
+const runawaySubsteps = 4 * MaxSubsteps

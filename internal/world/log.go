@@ -1,0 +1,52 @@
+package world
+
+import (
+	"fmt"
+	"slices"
+
+	"worldsim/internal/num"
+)
+
+// commandLog is the newest commands that were applied. An entry never changes once it is
+// written, so snapshots and forks share the log instead of copying it.
+type commandLog struct {
+	entries []Command
+	total   uint64 // including those forgotten
+}
+
+func (l *commandLog) share() commandLog { return commandLog{slices.Clip(l.entries), l.total} }
+
+func (l *commandLog) append(c Command) {
+	if len(l.entries) >= MaxLog+MaxLog/4 {
+		l.entries = slices.Clone(l.newest())
+	}
+	l.entries = append(l.entries, c)
+	l.total++
+}
+
+func (l *commandLog) newest() []Command {
+	return slices.Clip(l.entries[max(len(l.entries)-MaxLog, 0):])
+}
+
+// Log returns the newest commands that were applied, failed or not, and how many came before them.
+func (w *World) Log() (commands []Command, forgotten uint64) {
+	commands = w.log.newest()
+	return commands, w.log.total - uint64(len(commands))
+}
+
+// Replay rebuilds a world from the config it was created with and its whole log, up to a tick.
+func Replay(config Config, log []Command, until uint64, pool *num.Pool) (*World, error) {
+	w := New(config, pool)
+	for {
+		for ; len(log) > 0 && log[0].Tick <= w.tick; log = log[1:] {
+			w.nextID = max(w.nextID, log[0].ID+1)
+			w.execute(log[0])
+		}
+		if w.tick >= until {
+			return w, nil
+		}
+		if err := w.Tick(); err != nil {
+			return nil, fmt.Errorf("replaying tick %d: %w", w.tick, err)
+		}
+	}
+}

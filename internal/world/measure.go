@@ -1,0 +1,86 @@
+package world
+
+import (
+	"encoding/json"
+	"math"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/num"
+	"worldsim/internal/sim/fluid"
+	"worldsim/internal/sim/rigid"
+)
+
+// Number is a measurement that may not be finite, in which case its JSON is null.
+type Number float64
+
+// MarshalJSON writes the number, or null.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !(math.Abs(float64(n)) <= math.MaxFloat64) {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// Schema allows null.
+func (Number) Schema(input.Schemas) input.Schema {
+	return input.Schema{"type": []string{"number", "null"}}
+}
+
+// Numbers returns a vector as measurements.
+func Numbers(v num.Vec3) [3]Number { return [3]Number{Number(v.X), Number(v.Y), Number(v.Z)} }
+
+// Totals is sums over dynamic bodies, water and point masses.
+type Totals struct {
+	Tick            uint64    `json:"tick"`
+	Time            float64   `json:"time"`
+	KineticEnergy   Number    `json:"kinetic_energy" doc:"Spin included, J"`
+	PotentialEnergy Number    `json:"potential_energy" doc:"In gravity from the origin, and between point masses, J"`
+	ThermalEnergy   Number    `json:"thermal_energy" doc:"In the heat grid above 293.15 K, J"`
+	Momentum        [3]Number `json:"momentum" doc:"kg·m/s"`
+	AngularMomentum [3]Number `json:"angular_momentum" doc:"About the origin, kg·m²/s"`
+	FluidMass       Number    `json:"fluid_mass" doc:"kg"`
+}
+
+// Totals adds up the world. With over MaxMassesForEnergy point masses the potential energy is NaN.
+func (w *World) Totals() Totals {
+	var kinetic, potential float64
+	var momentum, angular num.Vec3
+	add := func(mass float64, pos, vel, gravity num.Vec3) {
+		kinetic, potential = kinetic+float64(mass*vel.Len2()/2), potential-float64(mass*gravity.Dot(pos))
+		momentum, angular = momentum.AddScaled(vel, mass), angular.AddScaled(pos.Cross(vel), mass)
+	}
+	for i := range w.rigid.Bodies {
+		if b := &w.rigid.Bodies[i]; b.Motion == rigid.Dynamic {
+			add(b.Mass, b.Pos, b.Vel, w.config.Gravity)
+			spin := b.SpinMomentum()
+			kinetic, angular = kinetic+float64(spin.Dot(b.Spin)/2), angular.Add(spin)
+		}
+	}
+	water := w.FluidSettings()
+	particleMass := water.ParticleMass()
+	for _, p := range w.fluid.Particles {
+		add(particleMass, p.Pos.Wide(), p.Vel.Wide(), w.config.Gravity)
+	}
+	for _, m := range w.nbody.Masses {
+		add(m.Mass, m.Pos, m.Vel, num.Vec3{})
+	}
+	if len(w.nbody.Masses) > MaxMassesForEnergy {
+		potential = math.NaN()
+	} else {
+		potential += w.nbody.PotentialEnergy(w.config.Systems.NBody.Softening)
+	}
+	thermal := w.heat.MeanExcess() * w.config.Bounds.Size().Product() * w.config.Systems.Heat.VolumetricCapacity
+	return Totals{
+		w.tick, w.time, Number(kinetic), Number(potential), Number(thermal),
+		Numbers(momentum), Numbers(angular), Number(particleMass * float64(len(w.fluid.Particles))),
+	}
+}
+
+// Temperature returns the temperature at a point, K.
+func (w *World) Temperature(point num.Vec3) float64 { return w.heat.At(point) }
+
+// ProbeWater reads the water at some points.
+func (w *World) ProbeWater(points ...num.Vec3) []fluid.Reading {
+	water := w.FluidSettings()
+	return w.fluid.Probe(&w.run, &water, points)
+}

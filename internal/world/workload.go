@@ -1,0 +1,78 @@
+package world
+
+import (
+	"worldsim/internal/format/input"
+	"worldsim/internal/num"
+	"worldsim/internal/sim/rigid"
+)
+
+// systems is a set of the systems that take substeps.
+type systems uint8
+
+const (
+	usesRigid systems = 1 << iota
+	usesFluid
+	usesHeat
+)
+
+// waker is an event that may give work to systems that had none.
+type waker interface{ wakes() systems }
+
+func (w *World) inUse() (used systems) {
+	for i := range w.rigid.Bodies {
+		if w.rigid.Bodies[i].Motion != rigid.Static {
+			used |= usesRigid
+			break
+		}
+	}
+	if len(w.fluid.Particles) > 0 {
+		used |= usesFluid
+	}
+	if w.heat.Active() {
+		used |= usesHeat
+	}
+	return used
+}
+
+// CheckTick returns why the next tick cannot be taken if these events join the queue, or nil.
+// A system that holds nothing needs no substeps, so a world of point masses may have any dt.
+func (w *World) CheckTick(joining Events) error {
+	if err := w.haltError(); err != nil {
+		return err
+	}
+	used := w.inUse()
+	note := func(event Event) {
+		if e, ok := event.(waker); ok && or(event.header().Tick, 0) <= w.tick {
+			used |= e.wakes()
+		}
+	}
+	for _, c := range w.queue.due(w.tick) {
+		note(c.Event)
+	}
+	for _, event := range joining {
+		note(event)
+	}
+	dt, c := w.config.DT, &w.config.Systems
+	if used&usesRigid != 0 {
+		if err := checkSubsteps("rigid", dt, num.Steps(dt, rigid.LongestStep)*c.Rigid.Substeps); err != nil {
+			return err
+		}
+	}
+	if water := w.FluidSettings(); used&usesFluid != 0 && c.Fluid.Enabled {
+		if err := checkSubsteps("fluid", dt, num.Steps(dt, water.RestingSubstep())); err != nil {
+			return err
+		}
+	}
+	if used&usesHeat != 0 && c.Heat.Enabled {
+		return checkSubsteps("heat", dt, w.heat.Substeps(dt, c.Heat.Alpha))
+	}
+	return nil
+}
+
+func checkSubsteps(system string, dt float64, needed int) error {
+	if needed <= MaxSubsteps {
+		return nil
+	}
+	return input.Errorf(LimitExceeded, "a tick of dt = %g s would need at least %d substeps of the %s system, and the limit is %d; use a dt under %.3g",
+		dt, needed, system, MaxSubsteps, 0.95*dt*MaxSubsteps/float64(needed))
+}

@@ -1,0 +1,189 @@
+// Package world is one simulated world: a state, and an ordered log of commands. A tick is a
+// pure function of the two, so the same commands give the same bits on any processor.
+//
+// A World is not safe for concurrent use, and knows nothing of clocks, files or networks.
+package world
+
+import (
+	"math"
+	"slices"
+
+	"worldsim/internal/num"
+	"worldsim/internal/sim/fluid"
+	"worldsim/internal/sim/heat"
+	"worldsim/internal/sim/nbody"
+	"worldsim/internal/sim/rigid"
+	"worldsim/internal/sim/state"
+)
+
+// Numerics rises whenever a change makes the same commands give other bits.
+const Numerics = 1
+
+// Pacing says when a host should tick a world. It travels with snapshots and forks, and is no
+// part of the hash.
+type Pacing struct {
+	Paused   bool
+	Rate     float64 // simulated seconds per real second
+	Backlog  float64 // simulated seconds owed
+	BudgetMS float64 // wall time per tick that the quality controller aims under
+	Locked   bool    // the controller may not change the tier
+}
+
+// scalars is the state that is not in a table. It is copied by assignment.
+type scalars struct {
+	Pacing Pacing
+	config Config
+	tier   Tier
+	tick   uint64
+	time   float64
+	rng    num.RNG
+	nextID uint64
+	halted string // why the world cannot go on, if it cannot
+}
+
+// World is one simulation.
+type World struct {
+	scalars
+	rigid rigid.System
+	fluid fluid.System
+	heat  heat.System
+	nbody nbody.System
+	names names
+
+	queue queue
+	log   commandLog
+
+	eventErrors []string
+	notices     Notices
+	frozeOut    bool // a cooler at absolute zero has been reported
+
+	run    num.Runner
+	solids []fluid.Solid // scratch
+}
+
+// New returns an empty world that runs on pool, which may be nil.
+func New(config Config, pool *num.Pool) *World {
+	w := &World{scalars: scalars{
+		Pacing: Pacing{Paused: !config.AutoStart, Rate: 1, BudgetMS: num.Clamp(900*config.DT, 5, 30)},
+		config: config, tier: config.Quality, rng: num.NewRNG(config.Seed), nextID: 1,
+	}}
+	w.run.Pool = pool
+	w.heat.Grid = heat.Grid{Bounds: config.Bounds, Res: config.Systems.Heat.Res}
+	return w
+}
+
+// tableCount is the number of tables, so that a list of them can live on the stack.
+const tableCount = 10
+
+// tables lists all of the state that has rows. A table named "a.b" is meaningless without "a".
+func (w *World) tables(list *[tableCount]state.Table) []state.Table {
+	tables := w.rigid.AppendTables(list[:0])
+	tables = w.fluid.AppendTables(tables)
+	tables = w.heat.AppendTables(tables)
+	return append(tables, w.nbody.Table(), w.names.table())
+}
+
+// Clone returns a world with the same state, queue and log, and no record of past failures.
+// It is both a fork and a snapshot.
+func (w *World) Clone() *World {
+	c := &World{scalars: w.scalars, queue: w.queue.clone(), log: w.log.share()}
+	c.run.Pool, c.heat.Grid = w.run.Pool, w.heat.Grid
+	var ours, theirs [tableCount]state.Table
+	copies := c.tables(&theirs)
+	for i, table := range w.tables(&ours) {
+		copies[i].CopyFrom(table)
+	}
+	return c
+}
+
+// Hash digests everything that can change a later tick, and nothing else.
+func (w *World) Hash() string {
+	var h state.Hash
+	h.AddWords("clock", w.tick, math.Float64bits(w.time))
+	h.AddWords("rng", w.rng[:]...)
+	h.AddWords("tier", uint64(w.tier))
+	h.AddWords("heat.res", uint64(w.heat.Res[0]), uint64(w.heat.Res[1]), uint64(w.heat.Res[2]))
+	w.config.addTo(&h)
+	var list [tableCount]state.Table
+	for _, table := range w.tables(&list) {
+		h.AddTable(table)
+	}
+	return hex64(uint64(h))
+}
+
+// Config returns the settings in force.
+func (w *World) Config() Config { return w.config }
+
+// Tier returns the tier in force.
+func (w *World) Tier() Tier { return w.tier }
+
+// Clock returns the number of ticks taken and the simulated time, s.
+func (w *World) Clock() (tick uint64, time float64) { return w.tick, w.time }
+
+// Bodies returns the bodies, for reading only.
+func (w *World) Bodies() []rigid.Body { return w.rigid.Bodies }
+
+// Particles returns the water, for reading only.
+func (w *World) Particles() []fluid.Particle { return w.fluid.Particles }
+
+// PointMasses returns the point masses, for reading only.
+func (w *World) PointMasses() []nbody.Mass { return w.nbody.Masses }
+
+// HeatCells returns the number of cells in the heat grid, allocated or not.
+func (w *World) HeatCells() int { return w.heat.Cells() }
+
+// EventErrors returns the newest failures of commands, oldest first.
+func (w *World) EventErrors() []string { return append([]string{}, w.eventErrors...) }
+
+// Abandon cuts short a tick that is running, and leaves the world unusable. Unlike every other
+// method, it may be called from another goroutine.
+func (w *World) Abandon() { w.run.Abandon() }
+
+// Status is a world in brief.
+type Status struct {
+	Tick        uint64  `json:"tick"`
+	Time        float64 `json:"time" doc:"Simulated seconds"`
+	Paused      bool    `json:"paused"`
+	Rate        float64 `json:"rate" doc:"Simulated seconds asked for per real second"`
+	Hash        string  `json:"hash" doc:"Equal states give equal hashes"`
+	Bodies      int     `json:"bodies"`
+	Fluid       int     `json:"fluid" doc:"Particles"`
+	NBody       int     `json:"nbody" doc:"Point masses"`
+	Quality     Tier    `json:"quality"`
+	AutoQuality bool    `json:"auto_quality"`
+	EventErrors int     `json:"event_errors" doc:"How many there are; the state route lists them"`
+	Halted      string  `json:"halted,omitempty" doc:"Why the world cannot go on until it is restored"`
+	Config      Config  `json:"config"`
+}
+
+// Status returns the world in brief.
+func (w *World) Status() Status {
+	return Status{
+		Tick: w.tick, Time: w.time, Paused: w.Pacing.Paused, Rate: w.Pacing.Rate, Hash: w.Hash(),
+		Bodies: len(w.rigid.Bodies), Fluid: len(w.fluid.Particles), NBody: len(w.nbody.Masses),
+		Quality: w.tier, AutoQuality: !w.Pacing.Locked, EventErrors: len(w.eventErrors), Halted: w.halted, Config: w.config,
+	}
+}
+
+func (w *World) rigidSettings() rigid.Settings {
+	c := &w.config.Systems.Rigid
+	s := rigid.Settings{Gravity: w.config.Gravity, Friction: c.Friction, Restitution: c.Restitution, Substeps: c.Substeps, Sleep: c.Sleep}
+	if w.config.Container {
+		s.Walls = &w.config.Bounds
+	}
+	return s
+}
+
+// FluidSettings returns the settings of the water as it is, which may be coarser than the config's.
+func (w *World) FluidSettings() fluid.Settings {
+	c := &w.config.Systems.Fluid
+	return fluid.Settings{
+		H: w.fluid.Smoothing(c.H), Density: c.Rho0, SoundSpeed: c.C, Viscosity: c.ViscAlpha,
+		Gravity: w.config.Gravity, Bounds: w.config.Bounds, Container: w.config.Container,
+	}
+}
+
+// keepNewest drops the oldest items of a list that is longer than limit.
+func keepNewest[T any](list []T, limit int) []T {
+	return slices.Delete(list, 0, max(len(list)-limit, 0))
+}
