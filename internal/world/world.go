@@ -114,6 +114,12 @@ func (w *World) Hash() string {
 // Config returns the settings in force.
 func (w *World) Config() Config { return w.config }
 
+// DT returns the length of a tick, s.
+func (w *World) DT() float64 { return w.config.DT }
+
+// Halted reports whether a failure has stopped the world.
+func (w *World) Halted() bool { return w.halted != "" }
+
 // Tier returns the tier in force.
 func (w *World) Tier() Tier { return w.tier }
 

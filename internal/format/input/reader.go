@@ -82,6 +82,9 @@ func (r *Reader) WarnUnknown(key string, known []string) {
 	}
 }
 
+// WarnOfOtherKeys warns of every member of an object that is not known.
+func (r *Reader) WarnOfOtherKeys(v Value, known []string) { r.matchMembers(v, nil, known) }
+
 // Nearest returns the known word that is the fewest edits from word.
 func Nearest(word string, known []string) string {
 	word = strings.ToLower(Shorten(word))
@@ -111,4 +114,12 @@ func DefaultCode(code string, err error) error {
 		return coded
 	}
 	return Recode(code, err)
+}
+
+// Prefix puts text before the message of an Error, and keeps its code.
+func Prefix(text string, err error) error {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return &Error{coded.Code, text + coded.Message}
+	}
+	return err
 }

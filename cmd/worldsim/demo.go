@@ -1,0 +1,30 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"worldsim/examples"
+	"worldsim/internal/format/input"
+	"worldsim/internal/host"
+	"worldsim/internal/wdl"
+)
+
+func demoCommand() *cobra.Command {
+	return serverCommand("demo", "Serve a live tank in which wood floats, steel sinks and a heater warms the water", addDemo)
+}
+
+func addDemo(worlds *host.Host) error {
+	scene, err := wdl.Parse(&input.Reader{}, examples.Demo)
+	if err != nil {
+		return err
+	}
+	w, err := scene.Build(worlds.Pool)
+	if err != nil {
+		return err
+	}
+	if err := w.Flush(); err != nil { // so that the first request finds the tank full
+		return err
+	}
+	_, err = worlds.Add(w, scene.Name, "demo-")
+	return err
+}

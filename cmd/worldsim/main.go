@@ -1,0 +1,89 @@
+// Command worldsim holds simulated worlds and serves them over HTTP.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"worldsim/internal/api"
+	"worldsim/internal/num"
+)
+
+// Exit codes.
+const (
+	exitFailure   = 1
+	exitWrongCall = 2
+)
+
+// failure is an error of a command that was called correctly. Any other is a wrong call.
+type failure struct{ error }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	code := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := demoCommand()
+	root.Use, root.Short = "worldsim", "A database for physics. With no command, it runs the demo."
+	root.Version, root.SilenceUsage, root.SilenceErrors = api.Version, true, true
+	root.Args = nil // so that cobra names an unknown command and suggests the nearest
+	root.SetVersionTemplate("worldsim {{.Version}}\n")
+	root.Flags().BoolP("version", "V", false, "print the version")
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(serveCommand(), demoCommand(), runCommand(), validateCommand(), &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) { say(cmd.OutOrStdout(), "worldsim %s", api.Version) },
+	})
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	say(stderr, "worldsim: %v", err)
+	if _, ok := errors.AsType[failure](err); ok {
+		return exitFailure
+	}
+	say(stderr, "Run '%s --help' for usage.", cmd.CommandPath())
+	return exitWrongCall
+}
+
+// say prints a line. If the terminal is gone, there is nowhere to report that.
+func say(w io.Writer, format string, args ...any) { _, _ = fmt.Fprintf(w, format+"\n", args...) }
+
+const mostThreads = 1024
+
+// threadsFlag adds --threads, and returns a function that starts the pool it asks for.
+func threadsFlag(cmd *cobra.Command) func() (*num.Pool, error) {
+	threads := cmd.Flags().Int("threads", runtime.GOMAXPROCS(0), "threads that share a tick or a batch; results do not depend on it")
+	return func() (*num.Pool, error) {
+		if *threads < 1 || *threads > mostThreads {
+			return nil, fmt.Errorf("--threads is %d; it must be from 1 to %d", *threads, mostThreads)
+		}
+		simd := os.Getenv("WORLDSIM_SIMD")
+		if simd != "" && simd != "on" && simd != "off" {
+			return nil, fmt.Errorf("WORLDSIM_SIMD is %q; it must be on or off", simd)
+		}
+		return num.NewPool(*threads, simd != "off"), nil
+	}
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"worldsim/internal/api"
+	"worldsim/internal/format/input"
+	"worldsim/internal/host"
+	"worldsim/internal/num"
+	"worldsim/internal/wdl"
+	"worldsim/internal/world"
+)
+
+const largestScene = 256 << 20 // bytes
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "run SCENE", Short: "Run a WDL scene with no server, and print the world it ends as",
+		Example: "  worldsim run examples/demo.wdl --ticks 600 --json", Args: cobra.ExactArgs(1),
+	}
+	ticks := cmd.Flags().Uint32("ticks", 600, "ticks to take")
+	asJSON := cmd.Flags().Bool("json", false, "print the world's summary as JSON")
+	startPool := threadsFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		pool, err := startPool()
+		if err != nil {
+			return err
+		}
+		defer pool.Close()
+		var r input.Reader
+		start := time.Now()
+		summary, err := runScene(cmd.Context(), &r, args[0], int(*ticks), pool)
+		for _, warning := range r.Warnings.List() {
+			say(cmd.ErrOrStderr(), "warning: %s", warning)
+		}
+		if err != nil {
+			return failed(fmt.Errorf("%s: %w", args[0], err))
+		}
+		if *asJSON {
+			text, err := json.Marshal(summary)
+			if err == nil {
+				say(cmd.OutOrStdout(), "%s", api.WithWarnings(text, r.Warnings.List()))
+			}
+			return failed(err)
+		}
+		say(cmd.OutOrStdout(), "tick %d, time %.6g s, hash %s\n%d bodies, %d particles, %d point masses",
+			summary.Tick, summary.Time, summary.Hash, summary.Bodies, summary.Fluid, summary.NBody)
+		say(cmd.ErrOrStderr(), "took %.2f s", time.Since(start).Seconds())
+		return nil
+	}
+	return cmd
+}
+
+func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool *num.Pool) (host.Summary, error) {
+	text, err := readScene(path)
+	if err != nil {
+		return host.Summary{}, err
+	}
+	scene, err := wdl.Parse(r, text)
+	if err != nil {
+		return host.Summary{}, err
+	}
+	w, err := scene.Build(pool)
+	if err != nil {
+		return host.Summary{}, err
+	}
+	err = takeTicks(ctx, w, ticks)
+	notices := w.TakeNotices()
+	if r.Warnings.Add(notices.All.List()...); err != nil {
+		return host.Summary{}, err
+	}
+	w.Pacing.Paused = true
+	return host.New(pool).Add(w, scene.Name, "")
+}
+
+func readScene(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the scene: %w", err.(*os.PathError).Err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	text, err := io.ReadAll(io.LimitReader(file, largestScene+1))
+	if len(text) > largestScene {
+		return nil, fmt.Errorf("the scene is larger than the limit of %d bytes", largestScene)
+	}
+	return text, err
+}
+
+func takeTicks(ctx context.Context, w *world.World, ticks int) error {
+	defer context.AfterFunc(ctx, w.Abandon)()
+	bar := progressbar.NewOptions(max(ticks, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
+	defer func() { _ = bar.Finish() }() // a bar that cannot be drawn is no reason to stop
+	err := w.Flush()
+	for tick := 0; tick < ticks && err == nil; tick++ {
+		err = w.Tick()
+		_ = bar.Add(1)
+	}
+	if ctx.Err() != nil {
+		tick, _ := w.Clock()
+		return fmt.Errorf("interrupted at tick %d", tick)
+	}
+	return err
+}

@@ -1,0 +1,54 @@
+package api
+
+import (
+	"worldsim/internal/host"
+	"worldsim/internal/world"
+)
+
+type healthReply struct {
+	OK      bool   `json:"ok"`
+	Version string `json:"version"`
+	Name    string `json:"name"`
+}
+
+func health(*call) (healthReply, error) { return healthReply{true, Version, "WorldSim"}, nil }
+
+type versionReply struct {
+	Version  string `json:"version"`
+	Numerics int    `json:"numerics" doc:"Rises whenever the same commands give other bits"`
+}
+
+func version(*call) (versionReply, error) { return versionReply{Version, world.Numerics}, nil }
+
+type capabilitiesReply struct {
+	Systems   []string           `json:"systems"`
+	Events    []string           `json:"events"`
+	Materials []world.Material   `json:"materials" doc:"In the order of mat_id"`
+	Tiers     []world.TierLimits `json:"tiers"`
+	Limits    map[string]int     `json:"limits"`
+	NotBuilt  []string           `json:"not_built"`
+	Threads   int                `json:"threads"`
+	SIMD      bool               `json:"simd" doc:"Whether the AVX2 kernels are in use"`
+}
+
+func capabilities(c *call) (capabilitiesReply, error) {
+	return capabilitiesReply{
+		Systems: []string{"rigid", "fluid", "heat", "nbody"}, Events: world.EventNames(), Materials: world.Materials(),
+		Tiers: []world.TierLimits{world.Low.Limits(), world.Medium.Limits(), world.High.Limits()},
+		Limits: map[string]int{
+			"body_bytes": maxBodyBytes, "header_bytes": maxHeaderBytes, "streams": maxStreams,
+			"worlds": host.MaxWorlds, "snapshots_per_world": host.MaxSnapshots,
+			"ticks_per_request": maxTicks, "events_per_list": world.MaxEvents, "probes_per_request": maxProbes,
+			"worlds_per_batch": maxBatch, "events_per_batch": maxBatchEvents, "heat_cells_per_batch": maxBatchCells, "rows_per_batch": maxBatchRows,
+			"bodies": world.MaxBodies, "particles": world.MaxParticles, "point_masses": world.MaxPointMasses,
+			"heat_sources": world.MaxHeatSources, "running_forces": world.MaxForces, "queued_events": world.MaxQueue,
+			"log_entries": world.MaxLog, "event_errors": world.MaxEventErrors, "substeps_per_tick": world.MaxSubsteps,
+			"point_masses_for_energy": world.MaxMassesForEnergy,
+		},
+		NotBuilt: []string{
+			"joints", "cylinders, hulls, meshes and compounds", "heat exchange with bodies", "convection", "emitters and drains",
+			"tree gravity", "persistence", "authentication", "laws", "entities", "grids", "robots", "clustering",
+		},
+		Threads: c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
+	}, nil
+}

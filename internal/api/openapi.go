@@ -1,0 +1,58 @@
+package api
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+
+	"worldsim/internal/format/input"
+)
+
+// describeAPI builds the OpenAPI 3.1 description from the routes and the tags of their types.
+func describeAPI(*call) (input.Schema, error) {
+	schemas, paths := input.Schemas{}, input.Schemas{}
+	for _, r := range routes() {
+		if paths[r.path] == nil {
+			paths[r.path] = input.Schema{}
+		}
+		paths[r.path][strings.ToLower(r.method)] = r.describe(schemas)
+	}
+	return input.Schema{
+		"openapi": "3.1.0", "paths": paths, "components": input.Schema{"schemas": schemas},
+		"info": input.Schema{"title": "WorldSim", "version": Version, "description": "A database for physics. Units are SI, and +y is up."},
+	}, nil
+}
+
+func (r *route) describe(schemas input.Schemas) input.Schema {
+	var parameters []input.Schema
+	for _, name := range []string{"id", "sid"} {
+		if strings.Contains(r.path, "{"+name+"}") {
+			parameters = append(parameters, input.Schema{"name": name, "in": "path", "required": true, "schema": input.Schema{"type": "string"}})
+		}
+	}
+	for _, p := range append([]parameter{{"strict", "boolean", "Refuse the request if it would get a warning"}}, r.query...) {
+		parameters = append(parameters, input.Schema{"name": p.name, "in": "query", "description": p.doc, "schema": input.Schema{"type": p.kind}})
+	}
+	content := func(media string, schema input.Schema) input.Schema {
+		return input.Schema{media: input.Schema{"schema": schema}}
+	}
+	const json = "application/json"
+	media := json
+	if strings.HasSuffix(r.path, "/stream") {
+		media = "text/event-stream"
+	}
+	reply := input.Schema{"allOf": []input.Schema{schemas.Of(r.reply), schemas.Of(reflect.TypeFor[Warned]())}}
+	operation := input.Schema{"summary": r.summary, "parameters": parameters, "responses": input.Schemas{
+		strconv.Itoa(r.status): {"description": "Success", "content": content(media, reply)},
+		"default":              {"description": "Failure", "content": content(json, schemas.Of(reflect.TypeFor[ErrorReply]()))},
+	}}
+	if r.request != nil {
+		operation["requestBody"] = input.Schema{"content": content(json, schemas.Of(r.request))}
+	}
+	return operation
+}
+
+// Warned is what any reply may add.
+type Warned struct {
+	Warnings []string `json:"warnings,omitempty" doc:"Present when something was clamped, ignored, coarsened or failed"`
+}

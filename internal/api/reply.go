@@ -1,0 +1,87 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strconv"
+	"time"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/world"
+)
+
+// ErrorReply is the body of every failure.
+type ErrorReply struct {
+	Error struct {
+		Code    string `json:"code"`
+		Message string `json:"message"`
+	} `json:"error"`
+}
+
+// statusOf returns the HTTP status of an error code.
+func statusOf(code string) int {
+	switch code {
+	case "forbidden":
+		return http.StatusForbidden
+	case "not_found", "world_not_found", "snapshot_not_found":
+		return http.StatusNotFound
+	case "method_not_allowed":
+		return http.StatusMethodNotAllowed
+	case world.Halted:
+		return http.StatusConflict
+	case "internal":
+		return http.StatusInternalServerError
+	}
+	return http.StatusBadRequest
+}
+
+var errBodyTooLarge = input.Errorf(world.LimitExceeded, "the body is larger than the limit of %d bytes", maxBodyBytes)
+
+func writeError(w http.ResponseWriter, err error) {
+	var reply ErrorReply
+	refusal, isRefusal := errors.AsType[*input.Error](err)
+	switch {
+	case errors.Is(err, context.Canceled): // the client has gone
+		reply.Error.Code, reply.Error.Message = "bad_request", "the request was cancelled"
+	case !isRefusal:
+		slog.Error("request failed", "error", err)
+		reply.Error.Code, reply.Error.Message = "internal", err.Error()
+	case refusal.Code == "":
+		reply.Error.Code, reply.Error.Message = "bad_request", refusal.Message
+	default:
+		reply.Error.Code, reply.Error.Message = refusal.Code, refusal.Message
+	}
+	status := statusOf(reply.Error.Code)
+	if errors.Is(err, errBodyTooLarge) {
+		status = http.StatusRequestEntityTooLarge
+	}
+	writeJSON(w, status, reply, nil)
+}
+
+func writeJSON(w http.ResponseWriter, status int, reply any, warnings []string) {
+	body, err := json.Marshal(reply)
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+	body = append(WithWarnings(body, warnings), '\n')
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	// If either of these fails the client has gone, and there is nobody left to tell.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}
+
+// WithWarnings returns a JSON object with a warnings key added, if there are any.
+func WithWarnings(object []byte, warnings []string) []byte {
+	if len(warnings) == 0 {
+		return object
+	}
+	list, _ := json.Marshal(warnings) // strings always encode
+	open := object[: len(object)-1 : len(object)-1]
+	return append(append(append(open, `,"warnings":`...), list...), '}')
+}

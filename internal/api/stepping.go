@@ -1,0 +1,192 @@
+package api
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/host"
+	"worldsim/internal/world"
+)
+
+const maxTicks = 10_000
+
+// eventList is events on a route where too many of them is bad_events.
+type eventList struct{ world.Events }
+
+func (l *eventList) Read(r *input.Reader, v input.Value) error {
+	err := l.Events.Read(r, v)
+	if refusal, ok := errors.AsType[*input.Error](err); ok && refusal.Code != world.LimitExceeded {
+		return input.Recode("bad_events", err)
+	}
+	return err
+}
+
+type eventsRequest struct {
+	Events eventList `json:"events" required:"true" code:"bad_events"`
+}
+
+// Read also takes a bare list.
+func (e *eventsRequest) Read(r *input.Reader, v input.Value) error {
+	if v.IsList() {
+		return r.DecodeKey("events", v, &e.Events)
+	}
+	return input.DefaultCode("bad_events", r.DecodeFields(v, e))
+}
+
+// Schema allows both forms.
+func (eventsRequest) Schema(s input.Schemas) input.Schema {
+	return input.Schema{"oneOf": []input.Schema{s.Object(reflect.TypeFor[eventsRequest]()), world.Events{}.Schema(s)}}
+}
+
+type creations struct {
+	Created []*uint64 `json:"created" doc:"Per event, the permanent id of what it creates, or null"`
+}
+
+func creationsOf(ids []uint64) creations {
+	created := make([]*uint64, len(ids))
+	for i := range ids {
+		if ids[i] != 0 {
+			created[i] = &ids[i]
+		}
+	}
+	return creations{created}
+}
+
+type eventsReply struct {
+	Accepted int `json:"accepted"`
+	creations
+}
+
+func queueEvents(c *call, request *eventsRequest) (reply eventsReply, err error) {
+	err = c.change(func(_ *host.Live, w *world.World) error {
+		ids, err := w.Enqueue(request.Events.Events)
+		reply = eventsReply{len(ids), creationsOf(ids)}
+		return err
+	})
+	return reply, err
+}
+
+type stepRequest struct {
+	Ticks  int          `json:"ticks" default:"1" lenient:"true" range:"[1, 10000]" code:"bad_ticks"`
+	Events world.Events `json:"events" lenient:"true"`
+	world.View
+}
+
+type stepReply struct {
+	ID          string             `json:"id"`
+	Stepped     int                `json:"stepped"`
+	State       host.Summary       `json:"state"`
+	Observation *world.Observation `json:"observation"`
+	creations
+}
+
+// step takes ticks on the world of the path, and calls then before anything else can change it.
+func (c *call) step(events world.Events, ticks int, then func(*host.Live, *world.World, []uint64)) error {
+	live, err := c.world()
+	if err != nil {
+		return err
+	}
+	return live.Step(c.context(), events, ticks, func(w *world.World, out host.Stepped) {
+		c.Warnings.Add(out.Warnings...)
+		then(live, w, out.Created)
+	})
+}
+
+func step(c *call, request *stepRequest) (reply stepReply, err error) {
+	err = c.step(request.Events, request.Ticks, func(live *host.Live, w *world.World, ids []uint64) {
+		summary := live.Summarise(w)
+		reply = stepReply{live.ID, request.Ticks, summary, w.Observe(request.View, summary.Hash), creationsOf(ids)}
+	})
+	return reply, err
+}
+
+type controlRequest struct {
+	Action string   `json:"action" required:"true" enum:"pause resume step flush set_rate reset_time" code:"bad_action"`
+	Rate   *float64 `json:"rate" lenient:"true" range:"[0, 16]" clamp:"true" doc:"For set_rate: simulated seconds per real second, 1 if absent"`
+}
+
+// Validate warns of what has no effect.
+func (c *controlRequest) Validate(r *input.Reader) error {
+	if c.Rate != nil && c.Action != "set_rate" {
+		r.Warnf("rate", "was ignored, because only set_rate reads it")
+	}
+	if c.Action == "reset_time" {
+		r.Warnf("action", "is reset_time, which does nothing; restore a snapshot to go back")
+	}
+	return nil
+}
+
+type controlReply struct {
+	ID     string  `json:"id"`
+	Paused bool    `json:"paused"`
+	Rate   float64 `json:"rate"`
+	Tick   uint64  `json:"tick"`
+}
+
+func control(c *call, request *controlRequest) (reply controlReply, err error) {
+	report := func(live *host.Live, w *world.World, _ []uint64) {
+		tick, _ := w.Clock()
+		reply = controlReply{live.ID, w.Pacing.Paused, w.Pacing.Rate, tick}
+	}
+	if request.Action == "step" {
+		err = c.step(nil, 1, report)
+		return reply, err
+	}
+	err = c.change(func(live *host.Live, w *world.World) error {
+		defer report(live, w, nil)
+		switch request.Action {
+		case "pause", "resume":
+			w.Pacing.Paused = request.Action == "pause"
+		case "flush":
+			return w.Flush()
+		case "set_rate":
+			if w.Pacing.Rate = 1; request.Rate != nil {
+				w.Pacing.Rate = *request.Rate
+			}
+		}
+		return nil
+	})
+	return reply, err
+}
+
+type precisionRequest struct {
+	Quality  *string  `json:"quality" lenient:"true" doc:"low, medium or high to lock a tier, or auto"`
+	BudgetMS *float64 `json:"budget_ms" lenient:"true" range:"[1, 500]" clamp:"true" doc:"Wall time per tick that the controller aims under"`
+}
+
+// Validate refuses an unknown word.
+func (p *precisionRequest) Validate(r *input.Reader) error {
+	if p.Quality == nil || strings.EqualFold(*p.Quality, "auto") {
+		return nil
+	}
+	if _, known := world.ParseTier(*p.Quality); !known {
+		return input.Recode("bad_quality", r.Failf("quality", "is %q; it must be low, medium, high or auto", input.Shorten(*p.Quality)))
+	}
+	return nil
+}
+
+type precisionReply struct {
+	Quality  world.Tier `json:"quality" doc:"The tier in force"`
+	Auto     bool       `json:"auto"`
+	BudgetMS float64    `json:"budget_ms"`
+}
+
+func setPrecision(c *call, request *precisionRequest) (reply precisionReply, err error) {
+	err = c.change(func(live *host.Live, w *world.World) error {
+		if request.BudgetMS != nil {
+			w.Pacing.BudgetMS = *request.BudgetMS
+		}
+		if request.Quality != nil {
+			tier, lock := world.ParseTier(*request.Quality)
+			if !lock {
+				tier = w.Config().Quality
+			}
+			live.SetTier(w, tier, lock)
+		}
+		reply = precisionReply{w.Tier(), !w.Pacing.Locked, w.Pacing.BudgetMS}
+		return nil
+	})
+	return reply, err
+}

@@ -1,0 +1,94 @@
+package api
+
+import (
+	"worldsim/internal/host"
+	"worldsim/internal/wdl"
+	"worldsim/internal/world"
+)
+
+type naming struct {
+	Name *string `json:"name" lenient:"true" range:"[0, 1024]"`
+}
+
+type createRequest struct {
+	naming
+	Config    *world.Config `json:"config"`
+	AutoStart *bool         `json:"auto_start" lenient:"true" doc:"Overrides the config's"`
+}
+
+// Created is the reply of every route that makes one world.
+type Created struct {
+	ID    string       `json:"id"`
+	World host.Summary `json:"world"`
+}
+
+func createdReply(summary host.Summary, err error) (Created, error) {
+	return Created{summary.ID, summary}, err
+}
+
+func configOrDefault(given *world.Config) world.Config {
+	if given == nil {
+		return world.DefaultConfig()
+	}
+	return *given
+}
+
+func createWorld(c *call, request *createRequest) (Created, error) {
+	config := configOrDefault(request.Config)
+	if request.AutoStart != nil {
+		config.AutoStart = *request.AutoStart
+	}
+	return createdReply(c.host.Add(world.New(config, c.host.Pool), request.Name, ""))
+}
+
+type wdlRequest struct {
+	WDL string `json:"wdl" required:"true" doc:"The scene as text"`
+}
+
+func parseWDL(c *call, request *wdlRequest) (wdl.Scene, error) {
+	scene, err := wdl.Parse(&c.Reader, []byte(request.WDL))
+	if err != nil {
+		return wdl.Scene{}, err
+	}
+	return *scene, c.enforceStrict()
+}
+
+func createFromWDL(c *call, request *wdlRequest) (Created, error) {
+	scene, err := parseWDL(c, request)
+	if err != nil {
+		return Created{}, err
+	}
+	w, err := scene.Build(c.host.Pool)
+	if err != nil {
+		return Created{}, err
+	}
+	return createdReply(c.host.Add(w, scene.Name, ""))
+}
+
+type listReply struct {
+	Worlds []host.Summary `json:"worlds"`
+}
+
+func listWorlds(c *call) (listReply, error) { return listReply{c.host.List(c.context())}, nil }
+
+func getWorld(c *call) (summary host.Summary, err error) {
+	err = c.read(func(live *host.Live, w *world.World) { summary = live.Summarise(w) })
+	return summary, err
+}
+
+type deletedReply struct {
+	Deleted string `json:"deleted"`
+}
+
+func deleteWorld(c *call) (deletedReply, error) {
+	id := c.request.PathValue("id")
+	return deletedReply{id}, c.host.Delete(id)
+}
+
+func fork(c *call, request *naming) (Created, error) {
+	live, err := c.world()
+	if err != nil {
+		return Created{}, err
+	}
+	return createdReply(live.Fork(c.context(), request.Name))
+}

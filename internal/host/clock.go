@@ -1,0 +1,129 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"worldsim/internal/world"
+)
+
+// WakeEvery is how often a running world is given time, and a stream a frame.
+const WakeEvery = 16 * time.Millisecond
+
+const (
+	// longestCredit keeps a world from racing to make up for a stall.
+	longestCredit = 50 * time.Millisecond
+	// longestBacklog, in real seconds, is how far an overloaded world may owe before it just runs slow.
+	longestBacklog = 0.2
+	// rateWindow is the time over which the achieved rate is measured.
+	rateWindow = 500 * time.Millisecond
+	// newSampleWeight smooths the reported time per tick.
+	newSampleWeight = 0.08
+)
+
+// clock is the real-time side of one world. It decides when ticks happen and nothing else.
+type clock struct {
+	running bool // its goroutine is alive
+	quality controller
+	tickMS  float64
+
+	windowStart time.Time
+	windowTicks int
+	achieved    float64
+}
+
+func shouldRun(w *world.World) bool { return !w.Pacing.Paused && w.Pacing.Rate > 0 && !w.Halted() }
+
+func (c *clock) achievedRate(w *world.World) float64 {
+	switch {
+	case !shouldRun(w):
+		return 0
+	case !c.running:
+		return w.Pacing.Rate // nothing is measured yet
+	}
+	return c.achieved
+}
+
+// startClock gives a running world a goroutine. A paused world has none, and costs no time.
+func (l *Live) startClock() {
+	if w := l.current.Load(); shouldRun(w) && !l.clock.running {
+		l.clock.running, l.clock.achieved = true, w.Pacing.Rate
+		l.clock.windowStart, l.clock.windowTicks = time.Now(), 0
+		go l.keepTime()
+	}
+}
+
+func (l *Live) keepTime() {
+	wakes := time.NewTicker(WakeEvery)
+	defer wakes.Stop()
+	for last, running := time.Now(), true; running; {
+		<-wakes.C
+		if l.acquire(context.Background(), l.changes) != nil {
+			return
+		}
+		now := time.Now()
+		running, last = l.wake(min(now.Sub(last), longestCredit)), now
+		l.changes.release()
+	}
+}
+
+// wake takes the ticks that are owed, but stops after one period so that requests get their
+// turn. It reports whether the world still runs.
+func (l *Live) wake(credit time.Duration) (running bool) {
+	start, ticks := time.Now(), 0
+	var busy time.Duration
+	for more := true; more; credit = 0 {
+		err := l.write(func(w *world.World) error {
+			p, dt := &w.Pacing, w.DT()
+			if shouldRun(w) {
+				p.Backlog = min(p.Backlog+credit.Seconds()*p.Rate, longestBacklog*p.Rate+dt)
+			}
+			if shouldRun(w) && p.Backlog >= dt {
+				began := time.Now()
+				tickUnattended(w)
+				p.Backlog, busy, ticks = p.Backlog-dt, busy+time.Since(began), ticks+1
+			}
+			if more = shouldRun(w) && p.Backlog >= dt && time.Since(start) < WakeEvery; !more {
+				l.clock.record(w, ticks, busy)
+				running = shouldRun(w)
+				l.clock.running = running
+			}
+			return nil
+		})
+		if err != nil {
+			return false
+		}
+	}
+	return running
+}
+
+// tickUnattended has no reply to report in, so it uses the event errors.
+func tickUnattended(w *world.World) {
+	if err := w.Tick(); err != nil && !w.Halted() {
+		tick, _ := w.Clock()
+		w.RecordErrors(fmt.Sprintf("tick %d: the world was paused: %v", tick, err))
+		w.Pacing.Paused = true
+	}
+	keepAdjustments(w)
+}
+
+func (c *clock) record(w *world.World, ticks int, busy time.Duration) {
+	c.windowTicks += ticks
+	// A window ends on a tick, or the rate of a world with long ticks would jump about.
+	if elapsed := time.Since(c.windowStart); elapsed >= rateWindow && ticks > 0 {
+		c.achieved = float64(c.windowTicks) * w.DT() / elapsed.Seconds()
+		c.windowStart, c.windowTicks = time.Now(), 0
+	}
+	if ticks == 0 {
+		return
+	}
+	sample := busy.Seconds() * 1000 / float64(ticks)
+	c.tickMS += newSampleWeight * (sample - c.tickMS)
+	if w.Pacing.Locked {
+		return
+	}
+	if tier := c.quality.sample(sample, w.Pacing.BudgetMS, w.Tier()); tier != w.Tier() {
+		w.SetTier(tier, false)
+	}
+}

@@ -1,0 +1,136 @@
+// Package wdl turns a scene, written in the World Description Language, into a config and events.
+package wdl
+
+import (
+	"bytes"
+	"slices"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/num"
+	"worldsim/internal/world"
+)
+
+// Scene is a parsed document.
+type Scene struct {
+	Name   *string      `json:"name"`
+	Config world.Config `json:"config"`
+	Events world.Events `json:"events" doc:"Those of the entities, then the document's own"`
+}
+
+// Build returns a world with the scene's events waiting in its queue.
+func (s *Scene) Build(pool *num.Pool) (*world.World, error) {
+	w := world.New(s.Config, pool)
+	if _, err := w.Enqueue(s.Events); err != nil {
+		return nil, input.Recode("wdl_parse_error", err)
+	}
+	return w, nil
+}
+
+// Parse reads a document. An entity or event that is wrong is left out, with a warning.
+func Parse(r *input.Reader, text []byte) (*Scene, error) {
+	scene, err := parse(r, text)
+	return scene, input.Recode("wdl_parse_error", err)
+}
+
+var sceneKeys = []string{"name", "entities", "events", "laws"}
+
+func parse(r *input.Reader, text []byte) (*Scene, error) {
+	document, err := input.Parse(blankComments(bytes.TrimPrefix(text, []byte("\uFEFF"))))
+	if err != nil {
+		return nil, err
+	}
+	if !document.IsObject() {
+		return nil, r.Mistyped(document, "a JSON object")
+	}
+	scene := &Scene{Events: world.Events{}}
+	scene.readName(r, document)
+	if section := document.Get("world"); section.Absent() {
+		err = scene.readConfig(r, document, sceneKeys)
+	} else {
+		r.WarnOfOtherKeys(document, append(sceneKeys, "world"))
+		err = r.Key("world", func() error {
+			scene.readName(r, section)
+			return scene.readConfig(r, section, []string{"name"})
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	eachItem(r, document, "entities", (&entityReader{scene: scene, uses: map[string]int{}}).readGroup)
+	eachItem(r, document, "events", scene.readEvent)
+	eachItem(r, document, "laws", readLaw)
+	return scene, nil
+}
+
+func (s *Scene) readName(r *input.Reader, section input.Value) {
+	v := section.Get("name")
+	if name, isText := v.Text(); isText && len(name) <= 1024 {
+		s.Name = &name
+	} else if !v.Absent() {
+		r.Warnf("name", "is %s and was ignored; it must be a string of at most 1024 bytes", v)
+	}
+}
+
+// readConfig reads the config keys, which stand in the section or under its "config".
+func (s *Scene) readConfig(r *input.Reader, section input.Value, others []string) error {
+	config := section.Get("config")
+	if config.Absent() {
+		return s.Config.ReadBeside(r, section, others...)
+	}
+	r.WarnOfOtherKeys(section, append(others, "config"))
+	return r.DecodeKey("config", config, &s.Config)
+}
+
+// eachItem reads the items of one of the document's lists, and turns their errors into warnings.
+func eachItem(r *input.Reader, document input.Value, key string, read func(*input.Reader, input.Value) error) {
+	list := document.Get(key)
+	warnIfSkipped(r, r.Key(key, func() error {
+		if !list.Absent() && !list.IsList() {
+			return r.Mistyped(list, "a list")
+		}
+		for i, item := range list.Items {
+			warnIfSkipped(r, r.Index(i, func() error { return read(r, item) }))
+		}
+		return nil
+	}))
+}
+
+func warnIfSkipped(r *input.Reader, err error) {
+	if err != nil {
+		r.Warnings.Add("skipped: " + err.Error())
+	}
+}
+
+func (s *Scene) readEvent(r *input.Reader, v input.Value) error {
+	event, err := world.ReadEvent(r, v)
+	if err == nil {
+		s.Events = append(s.Events, event)
+	}
+	return err
+}
+
+// readLaw accepts the names of the physics that is always on.
+func readLaw(r *input.Reader, v input.Value) error {
+	if name, _ := v.Text(); !slices.Contains([]string{"gravity", "navier-stokes", "heat-transfer"}, name) {
+		return r.Failf("", "is %s; the laws are gravity, navier-stokes and heat-transfer, and they are always on", v)
+	}
+	return nil
+}
+
+// blankComments turns each // comment into spaces, so that errors keep their line and column.
+func blankComments(text []byte) []byte {
+	out, inString := bytes.Clone(text), false
+	for i := 0; i < len(out); i++ {
+		switch {
+		case inString && out[i] == '\\':
+			i++
+		case out[i] == '"':
+			inString = !inString
+		case !inString && bytes.HasPrefix(out[i:], []byte("//")):
+			for ; i < len(out) && out[i] != '\n' && out[i] != '\r'; i++ {
+				out[i] = ' '
+			}
+		}
+	}
+	return out
+}
