@@ -11,47 +11,69 @@ import (
 // particle's kernel beyond it, as a mirror image of that particle.
 
 // beyondPlane returns λ, the share of the kernel beyond a plane at distance q·h, and −dλ/dq.
-// These are the cubic spline's integrals in closed form.
 func beyondPlane(q float64) (share, slope float64) {
-	if q >= 2 {
-		return 0, 0
+	if math.Abs(q) < 2 {
+		share, slope = splineTail(math.Abs(q))
 	}
-	t := max(2-math.Abs(q), 0)
-	u := max(t-1, 0)
-	t4, u4 := t*t*t*t, u*u*u*u
-	share = float64(t4*t*(1.0/20-float64(t*(1.0/60)))) - float64(u4*u*(1.0/10-float64(u*(1.0/15))))
-	slope = float64(t4*(0.25-float64(t*0.1))) - float64(u4*(0.5-float64(u*0.4)))
 	if q < 0 {
 		return 1 - share, slope
 	}
 	return share, slope
 }
 
+// splineTail is beyondPlane for 0 ≤ q < 2: the cubic spline's integrals in closed form.
+func splineTail(q float64) (share, slope float64) {
+	t, u := 2-q, float64((1-q+math.Abs(1-q))/2) // u is max(1 − q, 0)
+	t4, u4 := (t*t)*(t*t), (u*u)*(u*u)
+	share = float64(t4*t*(1.0/20-float64(t*(1.0/60)))) - float64(u4*u*(1.0/10-float64(u*(1.0/15))))
+	slope = float64(t4*(0.25-float64(t*0.1))) - float64(u4*(0.5-float64(u*0.4)))
+	return share, slope
+}
+
+// wallPair is what the two walls across one axis cover of a kernel, with A = −dλ/dd.
+type wallPair struct {
+	open   float64 // 1 − Σ λ
+	inward float64 // Σ A·n
+	area   float64 // Σ A
+	moment float64 // Σ A·d
+}
+
+func (m *mover) wallsAt(below, above float64) wallPair {
+	pair := wallPair{open: 1}
+	if q := float64(below * m.perH); q < 2 {
+		pair = pair.with(q, m.perH)
+	}
+	if q := float64(above * m.perH); q < 2 {
+		pair = pair.with(q, -m.perH)
+	}
+	return pair
+}
+
+// with adds a wall at q·h. perH is 1/h, with the sign of the wall's normal.
+func (w wallPair) with(q, perH float64) wallPair {
+	if q < 0 {
+		q = 0
+	}
+	share, slope := splineTail(q)
+	inward := float64(slope * perH)
+	return wallPair{w.open - share, w.inward + inward, w.area + math.Abs(inward), w.moment + float64(q*slope)}
+}
+
 // feelWalls adds the container. Where walls meet, each counts only the part of the kernel that
 // the others leave open. The walls also damp motion across them, which soaks up sound.
 func (m *mover) feelWalls(p *parcel) {
-	below, above := p.pos.Sub(m.Bounds.Min), m.Bounds.Max.Sub(p.pos)
-	var open, inward, both, moment [3]float64 // per axis: 1 − λ, Σ A·n, Σ A, Σ d·A
-	for axis, distances := range [3][2]float64{{below.X, above.X}, {below.Y, above.Y}, {below.Z, above.Z}} {
-		open[axis] = 1
-		for side, d := range distances {
-			if q := float64(d * m.perH); q < 2 {
-				share, slope := beyondPlane(max(q, 0))
-				slope = float64(slope * m.perH)
-				open[axis] -= share
-				inward[axis] += float64(float64(1-2*side) * slope)
-				both[axis] += slope
-				moment[axis] += float64(max(d, 0) * slope)
-			}
-		}
+	if m.open.Contains(p.pos) {
+		return
 	}
-	others := num.V(open[1]*open[2], open[0]*open[2], open[0]*open[1])
-	weigh := func(v [3]float64) num.Vec3 { return others.Mul(num.V(v[0], v[1], v[2])) }
-	normal, area, share := weigh(inward), weigh(both), 1-float64(open[0]*others.X)
+	below, above := p.pos.Sub(m.Bounds.Min), m.Bounds.Max.Sub(p.pos)
+	x, y, z := m.wallsAt(below.X, above.X), m.wallsAt(below.Y, above.Y), m.wallsAt(below.Z, above.Z)
+	others := num.V(y.open*z.open, x.open*z.open, x.open*y.open)
+	normal, area := others.Mul(num.V(x.inward, y.inward, z.inward)), others.Mul(num.V(x.area, y.area, z.area))
+	moment, share := others.Mul(num.V(x.moment, y.moment, z.moment)), 1-float64(x.open*others.X)
 
 	across := p.vel.Mul(area)
 	along := p.vel.Scale(area.X + area.Y + area.Z).Sub(across)
-	accel := normal.Scale(p.push).AddScaled(m.Gravity, -share).Sub(m.Gravity.Mul(weigh(moment))).
+	accel := normal.Scale(p.push).AddScaled(m.Gravity, -share).Sub(m.Gravity.Mul(moment)).
 		AddScaled(along, -m.slip).AddScaled(across, -0.3*m.SoundSpeed)
 	p.next = p.next.AddScaled(accel, m.dt)
 	p.rate -= float64(2 * p.rho * normal.Dot(p.vel))
@@ -98,6 +120,9 @@ func (m *mover) insideShape(shape *collide.Shape, point num.Vec3, d float64, nor
 // meetSolid exchanges one substep's impulse between a particle and a solid.
 func (m *mover) meetSolid(p *parcel, solid *Solid, out *push) {
 	arm := p.pos.Sub(solid.Pos)
+	if far := solid.Bound + m.H + m.H; arm.Len2() >= far*far {
+		return
+	}
 	local := solid.Rot.Unapply(arm)
 	distance, normal := solid.Distance(local)
 	if distance >= 2*m.H {

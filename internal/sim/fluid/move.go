@@ -16,6 +16,7 @@ type mover struct {
 	slip                    float64 // 0.15·α·c: the drag along a surface
 	open                    num.Box // where a particle does not feel the walls
 	allowed                 num.Box // where a particle may be
+	parcels                 [pairsLanes]parcel
 }
 
 // parcel is one particle in the middle of its substep.
@@ -48,13 +49,12 @@ func (v *solver) newMover(r *report, first, end int) mover {
 
 // advance kicks and then drifts the cluster [first, end), which lies in box.
 func (m *mover) advance(first, end int, total *sums, box num.Box) {
-	var parcels [pairsLanes]parcel
-	cluster := parcels[:end-first]
+	cluster := m.parcels[:end-first]
 	fall := m.Gravity.Scale(m.dt)
 	for lane := range cluster {
 		p, j := &cluster[lane], int32(first+lane)
 		invRho := float64(m.columns.invRho[j])
-		p.pos, p.vel = m.position(j), m.velocity(j)
+		p.pos, p.vel, p.nudge = m.position(j), m.velocity(j), num.Vec3{}
 		p.rho, p.push = max(float64(m.rho[j]), m.Density), 2*float64(m.columns.p[j])*invRho
 		p.sum, p.rate = float64(m.weightScale*float64(total.weight[lane])), float64(m.slopeScale*float64(total.rate[lane]))
 		pressed := Vec{total.pushX[lane], total.pushY[lane], total.pushZ[lane]}.Wide()
@@ -66,9 +66,10 @@ func (m *mover) advance(first, end int, total *sums, box num.Box) {
 	}
 	for i := range m.report.pushes {
 		out := &m.report.pushes[i]
-		solid := &m.solids[out.solid]
-		for lane := 0; lane < len(cluster) && solid.reach.Overlaps(&box); lane++ {
-			m.meetSolid(&cluster[lane], solid, out)
+		if solid := &m.solids[out.solid]; solid.reach.Overlaps(&box) {
+			for lane := range cluster {
+				m.meetSolid(&cluster[lane], solid, out)
+			}
 		}
 	}
 	for lane := range cluster {

@@ -2,6 +2,7 @@ package fluid
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"worldsim/internal/num"
@@ -11,7 +12,7 @@ import (
 // bin along x, a quarter as wide. Sorted by key, the neighbours of a particle are in nine runs.
 // There is no grid of cells, so memory does not grow with the space that the water spans.
 const (
-	binBits, rowBits = 24, 20
+	binBits, rowBits = 23, 20 // 63 bits in all, so that the difference of two keys has a sign
 	binsPerSupport   = 4
 	nextRowY         = 1 << binBits
 	nextRowZ         = 1 << (binBits + rowBits)
@@ -66,10 +67,11 @@ func (o *ordering) reset(n int) {
 	if len(o.sorted) == n {
 		return
 	}
-	o.sorted, o.moved, o.strays = num.Resize(o.sorted, n), num.Resize(o.moved, n), num.Resize(o.strays, n)
+	o.sorted, o.moved, o.strays = num.Resize(o.sorted, n+strideLength), num.Resize(o.moved, n), num.Resize(o.strays, n)
 	for i := range o.sorted {
-		o.sorted[i] = entry{id: uint32(i)}
+		o.sorted[i] = entry{key: math.MaxInt64, id: uint32(i)}
 	}
+	o.sorted = o.sorted[:n]
 }
 
 // update sorts moved into sorted. Few particles change key in a substep, so it takes those out,
@@ -117,29 +119,42 @@ func (o *ordering) seek(key uint64) int32 {
 // some particles of one row. The runs are in ascending order, and so is every sum over them.
 type window [18]int32
 
-// bound returns the key at which one of a window's 18 ends lies, for particles from key low to key high.
-func bound(end int, low, high uint64) uint64 {
-	row := uint64(end/6)*nextRowZ + uint64(end/2%3)*nextRowY - nextRowZ - nextRowY
-	if end%2 == 0 {
-		return low + row - binsPerSupport
-	}
-	return high + row + binsPerSupport + 1
+// rowOffsets is what to add to a key to reach each of the nine rows around it.
+var rowOffsets = [9]int64{
+	-nextRowZ - nextRowY, -nextRowZ, -nextRowZ + nextRowY, -nextRowY, 0, nextRowY, nextRowZ - nextRowY, nextRowZ, nextRowZ + nextRowY,
 }
 
+// open sets a window for particles with keys from low to high.
 func (o *ordering) open(w *window, low, high uint64) {
-	for end := range w {
-		w[end] = o.seek(bound(end, low, high))
+	for row, offset := range &rowOffsets {
+		w[2*row], w[2*row+1] = o.seek(low+uint64(offset)-binsPerSupport), o.seek(high+uint64(offset)+binsPerSupport+1)
 	}
 }
 
-// slide moves a window on to later keys.
+// slide is open for a window that was last set for lower keys.
 func (o *ordering) slide(w *window, low, high uint64) {
-	sorted := o.sorted
-	for end := range w {
-		at, key := int(w[end]), bound(end, low, high)
-		for at < len(sorted) && sorted[at].key < key {
-			at++
-		}
-		w[end] = int32(at)
+	padded := o.sorted[:len(o.sorted)+strideLength]
+	low, high = low-binsPerSupport, high+binsPerSupport+1
+	for row, offset := range &rowOffsets {
+		w[2*row], w[2*row+1] = stride(padded, w[2*row], low+uint64(offset)), stride(padded, w[2*row+1], high+uint64(offset))
 	}
+}
+
+// strideLength is more than a window usually moves. That many entries with the highest key
+// follow the order.
+const strideLength = 16
+
+// stride is seek from a place that is not far before the answer. It bisects without branches,
+// because how far a window moves is too irregular to predict.
+func stride(padded []entry, from int32, key uint64) int32 {
+	at := int(from)
+	for padded[at+strideLength-1].key < key {
+		at += strideLength
+	}
+	near := (*[strideLength]entry)(padded[at:])
+	n := (near[7].key - key) >> 63 << 3
+	n |= (near[n|3].key - key) >> 63 << 2
+	n |= (near[n|1].key - key) >> 63 << 1
+	n |= (near[n].key - key) >> 63
+	return int32(at + int(n))
 }

@@ -32,6 +32,7 @@ type solver struct {
 	// columns and rho are the particles in sorted order, as the neighbour pass reads them.
 	columns pairsArgs
 	rho     []float32
+	slab    []float32 // the memory of both
 
 	dt      float64 // of the current substep, s
 	solids  []Solid
@@ -81,10 +82,7 @@ func (s *System) Begin(run *num.Runner, settings *Settings) {
 	v, n := s.solver, len(s.Particles)
 	v.Settings, v.keys, v.simd = *settings, newKeyMaker(settings), run.Pool.SIMD()
 	v.home, v.source, v.work = s.Particles, s.Particles, num.Resize(v.work, n)
-	c := &v.columns
-	for _, column := range [...]*[]float32{&c.x, &c.y, &c.z, &c.vx, &c.vy, &c.vz, &c.invRho, &c.p, &v.rho} {
-		*column = num.Resize(*column, n+pairsLanes)
-	}
+	v.layOutColumns(n)
 	for len(v.reports) < num.Chunks(n, chunkSize) {
 		v.reports = append(v.reports, report{pushes: make([]push, 0, 4)})
 	}
@@ -92,6 +90,19 @@ func (s *System) Begin(run *num.Runner, settings *Settings) {
 	v.order.reset(n)
 	run.Run(num.Chunks(n, copySize), (*keyPass)(v))
 	v.collect(num.Chunks(n, copySize))
+}
+
+// layOutColumns staggers the columns within a page. Allocated one by one they would all start on
+// a page boundary, and a particle's nine values would fight over one set of the cache.
+func (v *solver) layOutColumns(n int) {
+	const page, stagger = 1024, 112 // float32s
+	c := &v.columns
+	columns := [...]*[]float32{&c.x, &c.y, &c.z, &c.vx, &c.vy, &c.vz, &c.invRho, &c.p, &v.rho}
+	length := num.Chunks(n, page)*page + stagger
+	v.slab = num.Resize(v.slab, length*len(columns))
+	for i, column := range columns {
+		*column = v.slab[i*length:][:n+pairsLanes]
+	}
 }
 
 type keyPass solver
