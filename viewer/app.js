@@ -7,7 +7,7 @@ const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id))
 const canvas = /** @type {HTMLCanvasElement} */ (element("scene"));
 const picker = /** @type {HTMLSelectElement} */ (element("worlds"));
 
-const camera = { yaw: 0.45, pitch: 0.3, zoom: 1 };
+const camera = { yaw: 0.3, pitch: 0.02, zoom: 1.2 };
 /** @type {string[]} */
 let colours = [];
 /** @type {import("./draw.js").Frame | undefined} */

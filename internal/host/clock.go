@@ -29,7 +29,7 @@ type clock struct {
 	tickMS  float64
 
 	windowStart time.Time
-	windowTicks int
+	windowTime  float64 // simulated seconds since then
 	achieved    float64
 }
 
@@ -49,7 +49,7 @@ func (c *clock) achievedRate(w *world.World) float64 {
 func (l *Live) startClock() {
 	if w := l.current.Load(); shouldRun(w) && !l.clock.running {
 		l.clock.running, l.clock.achieved = true, w.Pacing.Rate
-		l.clock.windowStart, l.clock.windowTicks = time.Now(), 0
+		l.clock.windowStart, l.clock.windowTime = time.Now(), -min(w.Pacing.Backlog, w.DT())
 		go l.keepTime()
 	}
 }
@@ -109,11 +109,11 @@ func tickUnattended(w *world.World) {
 }
 
 func (c *clock) record(w *world.World, ticks int, busy time.Duration) {
-	c.windowTicks += ticks
-	// A window ends on a tick, or the rate of a world with long ticks would jump about.
+	c.windowTime += float64(ticks) * w.DT()
 	if elapsed := time.Since(c.windowStart); elapsed >= rateWindow && ticks > 0 {
-		c.achieved = float64(c.windowTicks) * w.DT() / elapsed.Seconds()
-		c.windowStart, c.windowTicks = time.Now(), 0
+		begun := min(w.Pacing.Backlog, w.DT()) // counting whole ticks alone would make the rate jump about
+		c.achieved = (c.windowTime + begun) / elapsed.Seconds()
+		c.windowStart, c.windowTime = time.Now(), -begun
 	}
 	if ticks == 0 {
 		return

@@ -74,12 +74,13 @@ func (m *Manifold) boxAndRound(box, round *Placed, margin float64) {
 	}
 
 	if face := normal.Abs().LargestAxis(); half > 0 && math.Abs(normal.At(face)) > alignedCosine {
-		if from, to := core.overFace(face, box.Size); to-from > 0.1*radius {
-			side := sign(normal.At(face))
+		side := sign(normal.At(face))
+		gapAt := func(t float64) float64 { return float64(side*core.at(t).At(face)) - box.Size.At(face) - radius }
+		// The part over the face must include the deepest point, or nearly.
+		if from, to := core.overFace(face, box.Size); to-from > 0.1*radius && min(gapAt(from), gapAt(to)) < m.Gap+float64(0.01*radius) {
 			m.Normal = box.Rot[face].Scale(side)
-			for _, t := range [2]float64{from, to} {
-				add(core.at(t), float64(side*core.at(t).At(face))-box.Size.At(face)-radius)
-			}
+			add(core.at(from), gapAt(from))
+			add(core.at(to), gapAt(to))
 			return
 		}
 	}

@@ -75,7 +75,7 @@ func (m *mover) feelWalls(p *parcel) {
 	along := p.vel.Scale(area.X + area.Y + area.Z).Sub(across)
 	accel := normal.Scale(p.push).AddScaled(m.Gravity, -share).Sub(m.Gravity.Mul(moment)).
 		AddScaled(along, -m.slip).AddScaled(across, -0.3*m.SoundSpeed)
-	p.next = p.next.AddScaled(accel, m.dt)
+	p.next, p.walls = p.next.AddScaled(accel, m.dt), area
 	p.rate -= float64(2 * p.rho * normal.Dot(p.vel))
 	p.sum += float64(m.Density * share)
 }
@@ -152,6 +152,7 @@ func (m *mover) meetSolid(p *parcel, solid *Solid, out *push) {
 		p.nudge = p.nudge.AddScaled(normal, lift-float64(stop*m.dt))
 	}
 	p.next = p.next.Add(change)
+	out.wetting.add(p, arm, n, 2*slope*m.mass/p.rho)
 	out.impulse = out.impulse.AddScaled(change, -m.mass)
 	out.angularImpulse = out.angularImpulse.AddScaled(arm.Cross(change), -m.mass)
 }

@@ -24,6 +24,7 @@ type parcel struct {
 	pos, vel    num.Vec3 // at the start
 	rho, push   float64  // max(ρ, ρ₀), and 2p over that
 	next, nudge num.Vec3 // its new velocity, and a correction to its new position
+	walls       num.Vec3 // Σ A over the container's walls, by axis
 	rate, sum   float64  // dρ/dt, and the density by summation
 }
 
@@ -54,7 +55,7 @@ func (m *mover) advance(first, end int, total *sums, box num.Box) {
 	for lane := range cluster {
 		p, j := &cluster[lane], int32(first+lane)
 		invRho := float64(m.columns.invRho[j])
-		p.pos, p.vel, p.nudge = m.position(j), m.velocity(j), num.Vec3{}
+		p.pos, p.vel, p.nudge, p.walls = m.position(j), m.velocity(j), num.Vec3{}, num.Vec3{}
 		p.rho, p.push = max(float64(m.rho[j]), m.Density), 2*float64(m.columns.p[j])*invRho
 		p.sum, p.rate = float64(m.weightScale*float64(total.weight[lane])), float64(m.slopeScale*float64(total.rate[lane]))
 		pressed := Vec{total.pushX[lane], total.pushY[lane], total.pushZ[lane]}.Wide()

@@ -22,17 +22,19 @@ type Solid struct {
 	// firmness is the share of its speed that a particle loses on hitting the solid. All the
 	// particles on a light solid may hit at once, and must not give it more than their own speed.
 	firmness float64
+	wetting  wetting
 }
 
 // push is what one chunk of particles did to one solid.
 type push struct {
 	solid                   int32
 	impulse, angularImpulse num.Vec3
+	wetting                 wetting
 }
 
 // prepare reports whether the solid can touch water that lies within a box.
 func (s *Solid) prepare(c *Settings, water *num.Box) bool {
-	s.Impulse, s.AngularImpulse, s.Wet = num.Vec3{}, num.Vec3{}, false
+	s.Impulse, s.AngularImpulse, s.Wet, s.wetting = num.Vec3{}, num.Vec3{}, false, wetting{}
 	if s.reach = s.Bounds().Grow(c.H + c.H); !s.reach.Overlaps(water) {
 		return false
 	}

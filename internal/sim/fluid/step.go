@@ -161,9 +161,14 @@ func (s *System) Substep(run *num.Runner, dt float64) error {
 	v.source = v.work
 	v.collect(chunks)
 	for i := range chunks {
-		for _, p := range v.reports[i].pushes {
+		for j := range v.reports[i].pushes {
+			p := &v.reports[i].pushes[j]
 			v.solids[p.solid].receive(p.impulse, p.angularImpulse)
+			v.solids[p.solid].wetting.include(&p.wetting)
 		}
+	}
+	for _, i := range v.nearby {
+		v.floodGaps(&v.solids[i])
 	}
 	if e := &v.extent; !e.box.Min.Within(farthest) || !e.box.Max.Within(farthest) || !(e.speed2 <= farthest && e.rho <= farthest) {
 		return errors.New("fluid: a particle's position, speed or density is not finite")

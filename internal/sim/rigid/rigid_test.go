@@ -113,7 +113,7 @@ func TestBoxHoldsOrSlidesOnARampByCoulombsLaw(t *testing.T) {
 		s := onFloor()
 		s.Friction, s.Gravity = 0.5, num.V(0.6*g*sin, -g*cos, 0.8*g*sin)
 		s.add(collide.Box(num.V(0.5, 0.2, 0.5)), 3, num.V(0, 0.2, 0))
-		s.run(t, 60)
+		s.run(t, 120)
 		before := s.Bodies[0].Vel
 		s.run(t, 60)
 		want := max(0, g*(sin-0.5*cos))
