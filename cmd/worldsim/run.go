@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -85,7 +86,7 @@ func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool
 func readScene(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the scene: %w", err.(*os.PathError).Err)
+		return nil, fmt.Errorf("cannot open the scene: %w", errors.Unwrap(err))
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	text, err := io.ReadAll(io.LimitReader(file, largestScene+1))

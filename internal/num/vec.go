@@ -17,8 +17,8 @@ type Vec3 struct{ X, Y, Z float64 }
 // V returns the vector (x, y, z).
 func V(x, y, z float64) Vec3 { return Vec3{x, y, z} }
 
-// Splat returns the vector with s in every component.
-func Splat(s float64) Vec3 { return Vec3{s, s, s} }
+// Splat returns the vector with s, which may be a product, in every component.
+func Splat(s float64) Vec3 { return Vec3{float64(s), float64(s), float64(s)} }
 
 // Along returns the vector of the given length along axis 0, 1 or 2.
 func Along(axis int, length float64) Vec3 { return Vec3{}.With(axis, length) }

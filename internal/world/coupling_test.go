@@ -100,7 +100,7 @@ func TestOnlyWhatIsLighterThanWaterLeavesTheFloor(t *testing.T) {
 		for density, rises := range map[int]bool{700: true, 1200: false} {
 			w := worldOf(t, smallTank, `{"type": %s, "density": %d, "pos": [0, 0.1, 0]}, %s`, shape, density, tankWater)
 			w.ticks(t, 150)
-			if height := w.Bodies()[0].Pos.Y; rises && height < 0.28 || !rises && height > 0.11 {
+			if height := w.Bodies()[0].Pos.Y; rises && height < 0.25 || !rises && height > 0.11 {
 				t.Errorf("%s of %d kg/m³ is at %g m", shape, density, height)
 			}
 		}

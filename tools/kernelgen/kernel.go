@@ -99,14 +99,14 @@ func (a *value) ifLess(b, then, otherwise *value) *value {
 	return a.k.emit(opIfLess, "", a, b, then, otherwise)
 }
 
-// perItem reports whether v must be computed again for each item.
-func (v *value) perItem() bool {
-	for _, arg := range v.args {
+// perItem reports whether a must be computed again for each item.
+func (a *value) perItem() bool {
+	for _, arg := range a.args {
 		if arg.perItem() {
 			return true
 		}
 	}
-	return v.op == opItem
+	return a.op == opItem
 }
 
 func (k *kernel) size() int {

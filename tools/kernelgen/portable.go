@@ -7,7 +7,7 @@ import (
 
 type source struct{ strings.Builder }
 
-func (s *source) line(format string, args ...any) { fmt.Fprintf(s, format+"\n", args...) }
+func (s *source) line(format string, args ...any) { fmt.Fprintf(&s.Builder, format+"\n", args...) }
 
 // signature returns the parameters that both twins take, and the matching arguments.
 func (k *kernel) signature() (params, args string) {

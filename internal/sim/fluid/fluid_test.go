@@ -110,7 +110,7 @@ func TestPlaneShareIsTheKernelsIntegral(t *testing.T) {
 		want := 0.0
 		for i := range n { // a shell of radius q has (1 − d/q)/2 of its area beyond the plane
 			q := 2 * (float64(i) + 0.5) / n
-			w := (math.Pow(2-q, 3)/4 - math.Pow(max(1-q, 0), 3)) / math.Pi
+			w := ((2-q)*(2-q)*(2-q)/4 - math.Pow(max(1-q, 0), 3)) / math.Pi
 			want += w * 4 * math.Pi * q * q * num.Clamp((1-d/q)/2, 0, 1) * 2 / n
 		}
 		share, slope := beyondPlane(d)

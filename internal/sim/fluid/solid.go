@@ -86,7 +86,7 @@ func (v *solver) dragSmallSolids() {
 		radius := num.Cbrt(volume * (3 / (4 * math.Pi)))
 		lift := v.Gravity.Scale(-density * volume * v.dt)
 		relative := s.Vel.AddScaled(v.Gravity, v.dt).AddScaled(lift, 1/s.Mass).AddScaled(flow, -1/weights)
-		still := float64(density * volume * stillDrag * v.dt)
+		still := float64(float64(density*volume*v.dt) * stillDrag)
 		drag := float64(density*dragCoefficient/2*math.Pi*radius*radius*relative.Len()*v.dt) + still // kg
 
 		// Taken implicitly between the solid and the water it stirs, so it never reverses their motion.
