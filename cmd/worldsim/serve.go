@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pbnjay/memory"
 	"github.com/spf13/cobra"
 
 	"worldsim/internal/api"
@@ -23,6 +24,7 @@ func serverCommand(name, summary string, populate func(*host.Host) error) *cobra
 	address := cmd.Flags().String("host", "127.0.0.1", "address to listen on")
 	port := cmd.Flags().Uint16("port", 8090, "port to listen on; 0 takes a free one")
 	origins := cmd.Flags().StringSlice("allow-origin", nil, "origins whose pages may call the API, such as https://example.org, or * for all")
+	maxMemory := cmd.Flags().Uint32("max-memory", uint32(memory.TotalMemory()/2e6), "MB above which nothing may be created; 0 is no limit")
 	startPool := threadsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := tidyOrigins(*origins); err != nil {
@@ -38,6 +40,7 @@ func serverCommand(name, summary string, populate func(*host.Host) error) *cobra
 			return failed(fmt.Errorf("%w; choose another address with --host and --port", err))
 		}
 		worlds := host.New(pool)
+		worlds.MaxMemory = uint64(*maxMemory) * 1e6
 		if err := populate(worlds); err != nil {
 			return failed(err)
 		}

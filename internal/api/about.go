@@ -37,7 +37,7 @@ func capabilities(c *call) (capabilitiesReply, error) {
 		Tiers: []world.TierLimits{world.Low.Limits(), world.Medium.Limits(), world.High.Limits()},
 		Limits: map[string]int{
 			"body_bytes": maxBodyBytes, "header_bytes": maxHeaderBytes, "streams": maxStreams,
-			"worlds": host.MaxWorlds, "snapshots_per_world": host.MaxSnapshots,
+			"memory_mb": int(c.host.MaxMemory / 1e6), "worlds": host.MaxWorlds, "snapshots_per_world": host.MaxSnapshots,
 			"ticks_per_request": maxTicks, "events_per_list": world.MaxEvents, "probes_per_request": maxProbes,
 			"worlds_per_batch": maxBatch, "events_per_batch": maxBatchEvents, "heat_cells_per_batch": maxBatchCells, "rows_per_batch": maxBatchRows,
 			"bodies": world.MaxBodies, "particles": world.MaxParticles, "point_masses": world.MaxPointMasses,

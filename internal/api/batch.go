@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"slices"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
@@ -196,8 +197,18 @@ func injectBatch(c *call, request *injectRequest) (reply injectReply, err error)
 		return reply, input.Errorf(world.LimitExceeded, "%d ids times %d events is %d; the limit for a batch is %d", len(request.IDs), len(events), total, maxBatchEvents)
 	}
 	members, err := c.findAll(len(request.IDs), func(i int) transition { return transition{request.IDs[i], events} })
+	repeats := map[*host.Live]int{} // a world that is listed twice takes the events twice
+	for _, m := range members {
+		repeats[m.Live]++
+	}
+	var whole []host.Member
+	for _, m := range members {
+		if n := repeats[m.Live]; n > 0 {
+			whole, repeats[m.Live] = append(whole, host.Member{Live: m.Live, Events: slices.Repeat(events, n)}), 0
+		}
+	}
 	if err == nil {
-		err = host.CheckAll(c.context(), members, (*world.World).Admit)
+		err = host.CheckAll(c.context(), whole, (*world.World).Admit)
 	}
 	if err != nil {
 		return reply, err

@@ -140,6 +140,9 @@ func control(c *call, request *controlRequest) (reply controlReply, err error) {
 		case "pause", "resume":
 			w.Pacing.Paused = request.Action == "pause"
 		case "flush":
+			if err := c.host.CheckMemory(); err != nil && w.Grows(nil) {
+				return err
+			}
 			return w.Flush()
 		case "set_rate":
 			if w.Pacing.Rate = 1; request.Rate != nil {

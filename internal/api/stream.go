@@ -22,6 +22,9 @@ func stream(c *call) (any, error) {
 	if !upgrade && c.query["format"] != "sse" && !strings.Contains(c.request.Header.Get("Accept"), "text/event-stream") {
 		return nil, input.Errorf("upgrade_required", "a stream needs a WebSocket upgrade, ?format=sse, or Accept: text/event-stream")
 	}
+	if version := c.request.Header.Get("Sec-WebSocket-Version"); upgrade && (version != "13" || c.request.Header.Get("Sec-WebSocket-Key") == "") {
+		return nil, input.Errorf("bad_request", "Sec-WebSocket-Version is %q; a WebSocket needs version 13 and a Sec-WebSocket-Key", input.Shorten(version))
+	}
 	live, err := c.world()
 	if err == nil {
 		err = c.enforceStrict()

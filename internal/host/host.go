@@ -26,7 +26,10 @@ const (
 // Host is a set of live worlds that share one pool.
 type Host struct {
 	Pool *num.Pool
+	// MaxMemory is the bytes above which nothing may grow; 0 is no limit.
+	MaxMemory uint64
 
+	memory    memoryGuard
 	mu        sync.RWMutex // held only to read or change the map
 	worlds    map[string]*Live
 	created   uint64
@@ -75,6 +78,9 @@ func (h *Host) nextID() string {
 
 // register adds all the worlds or none, each under the next id that is free.
 func (h *Host) register(lives []*Live, nextID func() string) error {
+	if err := h.CheckMemory(); err != nil {
+		return err
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(h.worlds)+len(lives) > MaxWorlds {

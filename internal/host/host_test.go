@@ -157,3 +157,21 @@ func TestBatchOfOneBallWorldsFitsIn100MB(t *testing.T) {
 	}
 	h.Close()
 }
+
+func TestNothingGrowsOverTheMemoryLimit(t *testing.T) {
+	inVirtualTime(t, 0.01, func(t *testing.T, l *Live) {
+		spawn, _ := world.ParseEvents(`[{"type": "spawn_sphere", "pos": [0, 1, 0], "radius": 0.1}]`)
+		ignore := func(*world.World, Stepped) {}
+		l.host.MaxMemory = 1
+		_, forking := l.Fork(t.Context(), nil)
+		_, storing := l.TakeSnapshot(t.Context())
+		for _, err := range []error{forking, storing, l.Step(t.Context(), spawn, 1, ignore)} {
+			if err == nil || !strings.Contains(err.Error(), "--max-memory") {
+				t.Errorf("got %v", err)
+			}
+		}
+		if err := l.Step(t.Context(), nil, 1, ignore); err != nil {
+			t.Errorf("a plain step was refused: %v", err)
+		}
+	})
+}

@@ -26,6 +26,9 @@ func (l *Live) TakeSnapshot(ctx context.Context) (id string, err error) {
 		if len(l.snapshots) >= MaxSnapshots {
 			return input.Errorf(world.LimitExceeded, "the world has %d snapshots, which is the limit; delete some", MaxSnapshots)
 		}
+		if err := l.host.CheckMemory(); err != nil {
+			return err
+		}
 		id = fmt.Sprintf("snap_%06d", l.host.snapshots.Add(1))
 		l.snapshots = append(l.snapshots, snapshot{id, w.Clone()})
 		return nil

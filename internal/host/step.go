@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,7 +30,10 @@ func (l *Live) Step(ctx context.Context, events world.Events, ticks int, then fu
 	for tick := range ticks {
 		err := l.write(func(w *world.World) (err error) {
 			if tick == 0 {
-				if err = w.CheckTick(events); err == nil {
+				if err = w.CheckTick(events); err == nil && w.Grows(events) {
+					err = l.host.CheckMemory()
+				}
+				if err == nil {
 					out.Created, err = w.Enqueue(events)
 				}
 			}
@@ -46,6 +50,9 @@ func (l *Live) Step(ctx context.Context, events world.Events, ticks int, then fu
 			}
 			return err
 		})
+		if err != nil && tick > 0 {
+			return input.Prefix(fmt.Sprintf("after %d of %d ticks: ", tick, ticks), err)
+		}
 		if err != nil {
 			return err
 		}

@@ -44,6 +44,9 @@ func (e *entityReader) readGroup(r *input.Reader, group input.Value) error {
 
 // read writes the entity as an event and reads that, so both obey the same rules.
 func (e *entityReader) read(r *input.Reader, label string, v input.Value) error {
+	if len(e.scene.Events) > MaxEvents {
+		return nil // the scene is refused
+	}
 	event, handedOn := map[string]any{}, []string{}
 	for key, member := range v.Members {
 		if _, seen := event[key]; !seen && !slices.Contains(specKeys, key) {
@@ -55,6 +58,9 @@ func (e *entityReader) read(r *input.Reader, label string, v input.Value) error 
 	var spec entitySpec
 	if err := r.DecodeFields(v, &spec, handedOn...); err != nil {
 		return err
+	}
+	if _, typed := event["type"]; typed {
+		r.Warnf("type", "was ignored; an entity's material and shape say what it is")
 	}
 	spec.describe(r, event)
 	if _, named := event["name"]; !named && label != "" {
@@ -109,6 +115,12 @@ func (s *entitySpec) describe(r *input.Reader, event map[string]any) {
 
 	kind := strings.TrimSpace(shape[:strings.IndexAny(shape+"[", "[(=")])
 	kind, _, _ = strings.Cut(kind, " ")
+	for _, name := range []string{"half_height", "hx", "hy", "hz"} {
+		owner := map[bool]string{true: "capsule", false: "box"}[name == "half_height"]
+		if _, given := sizes[name]; given && kind != owner {
+			r.Warnf("shape", "has %s, which was ignored; only a %s takes it", name, owner)
+		}
+	}
 	switch {
 	case water && kind == "box":
 		event["type"], event["min"], event["max"] = "spawn_fluid_box", s.At.Sub(half), s.At.Add(half)

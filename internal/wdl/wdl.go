@@ -10,6 +10,9 @@ import (
 	"worldsim/internal/world"
 )
 
+// MaxEvents is the most entities and events in one scene.
+const MaxEvents = 1 << 18
+
 // Scene is a parsed document.
 type Scene struct {
 	Name   *string      `json:"name"`
@@ -59,7 +62,10 @@ func parse(r *input.Reader, text []byte) (*Scene, error) {
 	eachItem(r, document, "entities", (&entityReader{scene: scene, uses: map[string]int{}}).readGroup)
 	eachItem(r, document, "events", scene.readEvent)
 	eachItem(r, document, "laws", readLaw)
-	return scene, nil
+	if len(scene.Events) > MaxEvents {
+		return nil, r.Failf("", "has more than %d entities and events, which is the limit", MaxEvents)
+	}
+	return scene, world.New(scene.Config, nil).Admit(scene.Events)
 }
 
 func (s *Scene) readName(r *input.Reader, section input.Value) {
@@ -102,6 +108,9 @@ func warnIfSkipped(r *input.Reader, err error) {
 }
 
 func (s *Scene) readEvent(r *input.Reader, v input.Value) error {
+	if len(s.Events) > MaxEvents {
+		return nil // the scene is refused
+	}
 	event, err := world.ReadEvent(r, v)
 	if err == nil {
 		s.Events = append(s.Events, event)

@@ -61,7 +61,7 @@ func (w *World) Document() Document {
 		"version": documentVersion, "numerics": Numerics, "tick": w.tick, "time": w.time,
 		"seed": w.config.Seed, "seed_hex": w.config.SeedHex, "config": w.config, "rng_state_hex": rng, "rng_state": rng,
 		"heat":         Document{"nx": size.NX, "ny": size.NY, "nz": size.NZ, "t": w.packedTemperatures()},
-		"heat_sources": sources, "active_forces": forces, "next_id": w.nextID,
+		"heat_sources": sources, "active_forces": forces, "next_id": w.nextID, "last_id": w.lastID,
 		"replay_log": append([]Command{}, log...), "replay_log_forgotten": forgotten, "queue": append([]Command{}, w.queue.waiting...),
 		"paused": w.Pacing.Paused, "rate": w.Pacing.Rate, "pending_steps": 0, "scheduler_accum": w.Pacing.Backlog,
 		"qos_effective": w.tier, "qos_locked": w.Pacing.Locked, "qos_budget_ms": w.Pacing.BudgetMS,

@@ -21,6 +21,7 @@ type documentKeys struct {
 	Config   *Config  `json:"config"`
 	Numerics *uint64  `json:"numerics"`
 	NextID   uint64   `json:"next_id" limit:"9e15"`
+	LastID   uint64   `json:"last_id" limit:"9e15"`
 
 	Heat    input.Value  `json:"heat"`
 	Sources *[]sourceRow `json:"heat_sources" range:"[0, 4096]"`
@@ -76,7 +77,7 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 	if err := w.loadCommands(r, &d); err != nil {
 		return err
 	}
-	return errors.Join(w.settleIDs(), w.checkMaterials(), w.rigid.Check(), w.fluid.Check(), w.heat.Check(), w.nbody.Check())
+	return errors.Join(w.settleIDs(r, document), w.checkMaterials(), w.rigid.Check(), w.fluid.Check(), w.heat.Check(), w.nbody.Check())
 }
 
 func (w *World) loadScalars(r *input.Reader, d *documentKeys) error {
@@ -95,13 +96,16 @@ func (w *World) loadScalars(r *input.Reader, d *documentKeys) error {
 	if w.rng == (num.RNG{}) {
 		return r.Failf("rng_state_hex", "is all zeros; at least one item must not be")
 	}
-	w.config, w.tick, w.time, w.halted, w.nextID = or(d.Config, w.config), d.Tick, d.Time, "", max(d.NextID, 1)
+	w.config, w.tick, w.time, w.halted = or(d.Config, w.config), d.Tick, d.Time, ""
+	w.nextID, w.lastID = max(d.NextID, d.LastID+1), d.LastID
 	w.config.SetSeed(seed)
 	w.tier = or(d.Tier, w.config.Quality)
 	p := &w.Pacing
 	p.Paused, p.Rate, p.Backlog, p.BudgetMS = or(d.Paused, p.Paused), or(d.Rate, p.Rate), or(d.Backlog, 0), or(d.BudgetMS, p.BudgetMS)
 	if _, named := d.Locked.Text(); named || d.Locked.Absent() { // a lock may be written as its tier
-		p.Locked = named
+		if p.Locked = named; named {
+			return r.DecodeKey("qos_locked", d.Locked, new(Tier))
+		}
 		return nil
 	}
 	return r.DecodeKey("qos_locked", d.Locked, &p.Locked)
@@ -154,6 +158,12 @@ func (w *World) loadLists(r *input.Reader, d *documentKeys) {
 // cannot be read is only warned of.
 func (w *World) loadCommands(r *input.Reader, d *documentKeys) error {
 	w.queue = queue{}
+	if !d.Queue.Absent() && !d.Queue.IsList() {
+		return r.Failf("queue", "is %s; it must be a list", d.Queue)
+	}
+	if !d.Log.Absent() && !d.Log.IsList() {
+		return r.Failf("replay_log", "is %s; it must be a list", d.Log)
+	}
 	if n := d.Queue.Len(); n > MaxQueue {
 		return r.Failf("queue", "has %d events; the limit is %d", n, MaxQueue)
 	}
@@ -199,27 +209,37 @@ func readCommand(v input.Value) (Command, error) {
 }
 
 // settleIDs checks that ids and names are unique, and gives an id to whatever has none.
-func (w *World) settleIDs() error {
-	var ids []*uint64
-	for i := range w.rigid.Bodies {
-		ids = append(ids, &w.rigid.Bodies[i].ID)
+// What the document left out was kept, and yields its id to whatever the document brought.
+func (w *World) settleIDs(r *input.Reader, document input.Value) error {
+	var ids, kept []*uint64
+	list := func(section string, n int, id func(i int) *uint64) {
+		into := &ids
+		if document.Get(section).Absent() {
+			into = &kept
+		}
+		for i := range n {
+			*into = append(*into, id(i))
+		}
 	}
-	for i := range w.nbody.Masses {
-		ids = append(ids, &w.nbody.Masses[i].ID)
-	}
-	for i := range w.heat.Sources {
-		ids = append(ids, &w.heat.Sources[i].ID)
-	}
+	list("rigid", len(w.rigid.Bodies), func(i int) *uint64 { return &w.rigid.Bodies[i].ID })
+	list("nbody", len(w.nbody.Masses), func(i int) *uint64 { return &w.nbody.Masses[i].ID })
+	list("heat_sources", len(w.heat.Sources), func(i int) *uint64 { return &w.heat.Sources[i].ID })
 	for i := range w.queue.waiting {
 		if _, creates := w.queue.waiting[i].Event.(creator); creates {
 			ids = append(ids, &w.queue.waiting[i].ID)
 		}
 	}
+	brought := len(ids)
+	ids = append(ids, kept...)
 	for _, id := range ids {
 		w.nextID = max(w.nextID, *id+1)
 	}
 	seen := make(map[uint64]bool, len(ids))
-	for _, id := range ids {
+	for i, id := range ids {
+		if seen[*id] && i >= brought {
+			r.Warnf("", "uses the id %d, so what was kept under that id is now %d", *id, w.nextID)
+			*id = 0
+		}
 		if *id == 0 {
 			*id = w.nextID
 			w.nextID++

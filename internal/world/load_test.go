@@ -83,6 +83,7 @@ func TestBrokenDocumentIsRefusedByName(t *testing.T) {
 		{"rigid.shape", U8{9}, "not a solid"}, {"rigid.qw", packed(3), "quaternion"}, {"rigid.n", 1e9, "at most 8192"},
 		{"rigid.contacts", Document{"n": 1, "body": packed(5)}, "rigid.contacts: row 0"}, {"fluid.px", packed(1e30), "particle 0"},
 		{"fluid.coarsening", Document{"n": 1, "h": packed(0)}, "coarsening"}, {"heat.nx", 256, "heat"}, {"nbody.m", packed(-1), "mass 0"},
+		{"queue", 7, "queue is 7"}, {"replay_log", "x", "replay_log is"}, {"qos_locked", "banana", "banana"}, {"rigid.m", packed(1e308), "m is 1e+308"},
 		{"queue", []Document{{"event": Document{"type": "nope"}}}, "queue[0]"},
 		{"names", Document{"n": 2, "id": packed(1, 2), "name": []string{"a", "a"}}, "used twice"},
 	} {
@@ -97,5 +98,22 @@ func TestBrokenDocumentIsRefusedByName(t *testing.T) {
 		if _, err := w.Load(&input.Reader{}, parse(t, encode(t, document))); !strings.Contains(fmt.Sprint(err), c.want) || encode(t, w.Document()) != before {
 			t.Errorf("%s = %v: got %v, want %q and no change", c.path, c.value, err, c.want)
 		}
+	}
+}
+
+func TestWhatIsKeptYieldsItsID(t *testing.T) {
+	document := worldOf(t, `{}`, "%s", ball(num.V(1, 1, 1), "")).Document()
+	delete(document, "heat_sources")
+	var r input.Reader
+	w, err := worldOf(t, `{}`, `{"type": "heat_source", "pos": [0, 1, 0], "radius": 1, "power_watts": 1}`).Load(&r, parse(t, encode(t, document)))
+	if check(t, err); w.Bodies()[0].ID != 1 || w.heat.Sources[0].ID != 2 || len(r.Warnings.List()) != 1 {
+		t.Errorf("body %d, source %d, %v", w.Bodies()[0].ID, w.heat.Sources[0].ID, r.Warnings.List())
+	}
+}
+
+func TestUsedIDsAreInTheHash(t *testing.T) {
+	used := worldOf(t, `{}`, `%s, {"type": "remove_body", "index": 0}`, ball(num.V(1, 1, 1), ""))
+	if used.Hash() == worldOf(t, `{}`, "").Hash() || throughJSON(t, used).Hash() != used.Hash() {
+		t.Error("worlds whose next spawns get different ids must differ in hash, and a snapshot must keep that")
 	}
 }

@@ -126,7 +126,7 @@ func (w *World) Flush() (err error) {
 }
 
 func (w *World) execute(c Command) {
-	c.Tick = w.tick
+	c.Tick, w.lastID = w.tick, max(w.lastID, c.ID)
 	w.log.append(c)
 	var err error
 	if name := nameOf(c.Event); name != "" && w.names.id(name) != 0 {

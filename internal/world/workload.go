@@ -34,13 +34,8 @@ func (w *World) inUse() (used systems) {
 	return used
 }
 
-// CheckTick returns why the next tick cannot be taken if these events join the queue, or nil.
-// A system that holds nothing needs no substeps, so a world of point masses may have any dt.
-func (w *World) CheckTick(joining Events) error {
-	if err := w.haltError(); err != nil {
-		return err
-	}
-	used := w.inUse()
+// wokenBy returns the systems that the next tick's events add to, if these join the queue.
+func (w *World) wokenBy(joining Events) (used systems) {
 	note := func(event Event) {
 		if e, ok := event.(waker); ok && or(event.header().Tick, 0) <= w.tick {
 			used |= e.wakes()
@@ -52,6 +47,19 @@ func (w *World) CheckTick(joining Events) error {
 	for _, event := range joining {
 		note(event)
 	}
+	return used
+}
+
+// Grows reports whether the next tick adds bodies, water or heat, if these events join the queue.
+func (w *World) Grows(joining Events) bool { return w.wokenBy(joining) != 0 }
+
+// CheckTick returns why the next tick cannot be taken if these events join the queue, or nil.
+// A system that holds nothing needs no substeps, so a world of point masses may have any dt.
+func (w *World) CheckTick(joining Events) error {
+	if err := w.haltError(); err != nil {
+		return err
+	}
+	used := w.inUse() | w.wokenBy(joining)
 	dt, c := w.config.DT, &w.config.Systems
 	if used&usesRigid != 0 {
 		if err := checkSubsteps("rigid", dt, num.Steps(dt, rigid.LongestStep)*c.Rigid.Substeps); err != nil {
@@ -73,6 +81,6 @@ func checkSubsteps(system string, dt float64, needed int) error {
 	if needed <= MaxSubsteps {
 		return nil
 	}
-	return input.Errorf(LimitExceeded, "a tick of dt = %g s would need at least %d substeps of the %s system, and the limit is %d; use a dt under %.3g",
+	return input.Errorf(LimitExceeded, "a tick of dt = %g s would need at least %d substeps of the %s system, and the limit is %d; it needs a world with a dt under %.3g",
 		dt, needed, system, MaxSubsteps, 0.95*dt*MaxSubsteps/float64(needed))
 }

@@ -37,7 +37,8 @@ type scalars struct {
 	tick   uint64
 	time   float64
 	rng    num.RNG
-	nextID uint64
+	nextID uint64 // the queue may have reserved those below it
+	lastID uint64 // the highest of a command that was applied
 	halted string // why the world cannot go on, if it cannot
 }
 
@@ -100,6 +101,7 @@ func (w *World) Clone() *World {
 func (w *World) Hash() string {
 	var h state.Hash
 	h.AddWords("clock", w.tick, math.Float64bits(w.time))
+	h.AddWords("last_id", w.lastID)
 	h.AddWords("rng", w.rng[:]...)
 	h.AddWords("tier", uint64(w.tier))
 	h.AddWords("heat.res", uint64(w.heat.Res[0]), uint64(w.heat.Res[1]), uint64(w.heat.Res[2]))

@@ -238,6 +238,9 @@ func (r *Reader) number(v Value, out reflect.Value, f *field) error {
 	x, whole := v.json.Num, out.Kind() != reflect.Float64
 	switch {
 	case whole && (v.json.Type != gjson.Number || x < 0 || x != math.Floor(x)):
+		if f.allowed.text != "" && !f.clamp {
+			return r.Mistyped(v, "a whole number "+f.allowed.String())
+		}
 		return r.Mistyped(v, "a whole number, 0 or more")
 	case v.json.Type != gjson.Number:
 		return r.Mistyped(v, "a number")

@@ -191,8 +191,8 @@ func (b *Body) problem() string {
 	switch {
 	case !b.Shape.Valid():
 		return fmt.Sprintf("shape %d with r = %g and size %v is not a solid", b.Shape.Kind, b.Shape.Bound, b.Shape.Size)
-	case b.Mass <= 0:
-		return fmt.Sprintf("m is %g; it must be above 0", b.Mass)
+	case b.Mass < 1/farthest || b.Mass > farthest:
+		return fmt.Sprintf("m is %g; it must be from %g to %g", b.Mass, 1/farthest, farthest)
 	case math.Abs(b.Rot.Len()-1) > 1e-6:
 		return fmt.Sprintf("the quaternion has length %g; it must be 1", b.Rot.Len())
 	case b.Motion > Kinematic:
