@@ -13,13 +13,22 @@ type RNG [4]uint64
 func NewRNG(seed uint64) RNG {
 	var r RNG
 	for i := range r {
-		seed += GoldenGamma
-		z := (seed ^ seed>>30) * 0xBF58476D1CE4E5B9
-		z = (z ^ z>>27) * 0x94D049BB133111EB
-		r[i] = z ^ z>>31
+		r[i] = Mix(seed, uint64(i))
 	}
 	return r
 }
+
+// Mix returns number n of the SplitMix64 sequence of a seed. It needs no state, so a draw can be
+// named by what it is for.
+func Mix(seed, n uint64) uint64 {
+	z := seed + (n+1)*GoldenGamma
+	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
+	z = (z ^ z>>27) * 0x94D049BB133111EB
+	return z ^ z>>31
+}
+
+// Unit turns random bits into a number in [0, 1).
+func Unit(bits uint64) float64 { return float64(float64(bits>>11) / (1 << 53)) }
 
 // Uint64 returns the next 64 random bits.
 func (r *RNG) Uint64() uint64 {
@@ -30,8 +39,7 @@ func (r *RNG) Uint64() uint64 {
 
 // Uniform returns a number in [low, high).
 func (r *RNG) Uniform(low, high float64) float64 {
-	unit := float64(r.Uint64()>>11) / (1 << 53)
-	return low + float64(unit*(high-low))
+	return low + float64(Unit(r.Uint64())*(high-low))
 }
 
 // InCube returns a point whose coordinates are each in [−half, half).
