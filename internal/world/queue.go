@@ -151,6 +151,9 @@ type Notices struct {
 	Uncreated   []uint64       // the ids of spawns that failed
 }
 
+// HasNotices reports whether TakeNotices would return any.
+func (w *World) HasNotices() bool { return w.notices.All.List() != nil }
+
 // TakeNotices returns the notices since the last call.
 func (w *World) TakeNotices() Notices {
 	notices := w.notices

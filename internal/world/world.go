@@ -87,14 +87,29 @@ func (w *World) tables(list *[tableCount]state.Table) []state.Table {
 // Clone returns a world with the same state, queue and log, and no record of past failures.
 // It is both a fork and a snapshot.
 func (w *World) Clone() *World {
-	c := &World{scalars: w.scalars, queue: w.queue.clone(), log: w.log.share()}
-	c.run.Pool, c.heat.Grid = w.run.Pool, w.heat.Grid
+	c := &World{}
+	c.run.Pool = w.run.Pool
+	c.CopyFrom(w)
+	return c
+}
+
+// CopyFrom makes w a Clone of source, and reuses its memory.
+func (w *World) CopyFrom(source *World) {
+	w.scalars, w.queue, w.log, w.heat.Grid = source.scalars, source.queue.clone(), source.log.share(), source.heat.Grid
+	w.names.index, w.eventErrors, w.notices, w.frozeOut = nil, nil, Notices{}, false
+	w.nbody.Disturb()
 	var ours, theirs [tableCount]state.Table
-	copies := c.tables(&theirs)
-	for i, table := range w.tables(&ours) {
+	copies := w.tables(&ours)
+	for i, table := range source.tables(&theirs) {
 		copies[i].CopyFrom(table)
 	}
-	return c
+}
+
+// Footprint returns a rough count of the bytes that a copy takes once it is running.
+func (w *World) Footprint() int {
+	const bare, perBody, perParticle, perMass, perCell, perCommand = 2500, 2000, 170, 120, 24, 32
+	return bare + perBody*len(w.rigid.Bodies) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
+		perCell*max(len(w.heat.Kelvin), min(len(w.heat.Sources), 1)*w.heat.Cells()) + perCommand*len(w.queue.waiting)
 }
 
 // Hash digests everything that can change a later tick, and nothing else.
@@ -137,8 +152,11 @@ func (w *World) Particles() []fluid.Particle { return w.fluid.Particles }
 // PointMasses returns the point masses, for reading only.
 func (w *World) PointMasses() []nbody.Mass { return w.nbody.Masses }
 
-// HeatCells returns the number of cells in the heat grid, allocated or not.
-func (w *World) HeatCells() int { return w.heat.Cells() }
+// HeatSources returns the heaters and coolers, for reading only.
+func (w *World) HeatSources() []heat.Source { return w.heat.Sources }
+
+// HeatExtreme returns the centre of the cell that is furthest from ambient, and by how much, K.
+func (w *World) HeatExtreme() (centre num.Vec3, excess float64) { return w.heat.Extreme() }
 
 // EventErrors returns the newest failures of commands, oldest first.
 func (w *World) EventErrors() []string { return append([]string{}, w.eventErrors...) }

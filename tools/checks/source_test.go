@@ -19,12 +19,13 @@ const root = "../.."
 
 // layers runs from the top down. A package may import only from its own layer and those below.
 var layers = []string{
-	"cmd", "internal/validate", "internal/api", "viewer", "examples", "internal/host", "internal/wdl",
+	"cmd", "internal/validate", "internal/api", "viewer", "examples", "internal/host",
+	"internal/render", "internal/task", "internal/wdl",
 	"internal/world", "internal/sim", "internal/format", "internal/num",
 }
 
 // kernel is the layers whose results must not depend on the machine.
-var kernel = layers[slices.Index(layers, "internal/wdl"):]
+var kernel = layers[slices.Index(layers, "internal/task"):]
 
 func layerOf(among []string, path string) int {
 	return slices.IndexFunc(among, func(layer string) bool { return strings.HasPrefix(path+"/", layer+"/") })
@@ -34,7 +35,7 @@ func layerOf(among []string, path string) int {
 func eachSource(t *testing.T, visit func(path string, file *ast.File, imports []string)) {
 	visited := 0
 	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && slices.Contains([]string{"tools", "bench", ".tools", ".git", "node_modules"}, path) {
+		if err == nil && entry.IsDir() && slices.Contains([]string{"tools", "bench", ".tools", ".git", "node_modules", ".venv"}, path) {
 			return fs.SkipDir
 		}
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {

@@ -85,3 +85,21 @@ func TestSweepFindsTheSamePairsAsTestingAll(t *testing.T) {
 		t.Errorf("found %d pairs, want %d", len(got), len(want))
 	}
 }
+
+func TestRayStopsWhereTheDistanceFirstReachesZero(t *testing.T) {
+	rng := num.NewRNG(1)
+	for i := range 3000 {
+		shape := []Shape{Sphere(0.5), Capsule(0.3, 0.4), Box(num.V(0.2, 0.5, 0.7))}[i%3]
+		p := Placed{shape, rng.InCube(0.3), num.NoRotation().Turn(rng.InCube(1)).Mat()}
+		start, _ := rng.InCube(1).Direction(num.V(1, 0, 0))
+		direction, _ := rng.InCube(0.4).Sub(start).Direction(num.V(1, 0, 0))
+		marched, gap := 0.0, 1.0
+		for n := 0; gap > 1e-10 && marched < 9 && n < 1e6; n++ {
+			gap, _ = p.Distance(p.Local(start.Scale(2).AddScaled(direction, marched)))
+			marched += gap
+		}
+		if got := p.Ray(start.Scale(2), direction); marched < 9 && math.Abs(got-marched) > 1e-6 || marched >= 9 && got < 9 {
+			t.Fatalf("%+v: the ray goes %g, and marching %g", p, got, marched)
+		}
+	}
+}

@@ -148,6 +148,18 @@ func (s *System) MeanExcess() float64 {
 	return sum / float64(s.Cells())
 }
 
+// Extreme returns the centre of the cell that is furthest from Ambient, and its excess, K.
+func (s *System) Extreme() (where num.Vec3, excess float64) {
+	if len(s.Kelvin) > 0 {
+		s.eachCentre(s.Bounds, func(cell int, centre num.Vec3) {
+			if here := s.Kelvin[cell] - Ambient; math.Abs(here) > math.Abs(excess) {
+				where, excess = centre, here
+			}
+		})
+	}
+	return where, excess
+}
+
 // hottest bounds temperatures, K, so that sums of them stay finite.
 const hottest = 1e100
 

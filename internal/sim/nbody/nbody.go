@@ -32,7 +32,7 @@ var massSchema = state.Declare[Mass]("nbody")
 
 // System is the point masses of one world. The zero value is empty and ready.
 type System struct {
-	// Masses may be appended to. Anything else goes through Remove.
+	// Masses may be appended to. Any other change needs Remove or Disturb.
 	Masses []Mass
 
 	field *field // scratch: a function of the positions alone
@@ -53,6 +53,13 @@ func (s *System) Remove(index int) {
 	last := len(s.Masses) - 1
 	s.Masses[index] = s.Masses[last]
 	s.Masses, s.field = s.Masses[:last], nil
+}
+
+// Disturb must be called when a position or a mass has been changed from outside.
+func (s *System) Disturb() {
+	if s.field != nil {
+		s.field.n = 0
+	}
 }
 
 // Step advances the masses by dt seconds with kick-drift-kick leapfrog, which is second order

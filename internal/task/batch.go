@@ -1,0 +1,183 @@
+package task
+
+import (
+	"fmt"
+	"math"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/num"
+	"worldsim/internal/world"
+)
+
+// Autoreset is when a finished episode gives way to the next. The names are Gymnasium's.
+type Autoreset string
+
+// The modes of autoreset.
+const (
+	NextStep Autoreset = "next_step" // the next step ignores the action and resets
+	SameStep Autoreset = "same_step" // the last step returns the new episode's first observation
+	Disabled Autoreset = "disabled"
+)
+
+// Failed is the code of an episode that cannot go on.
+const Failed = "episode_failed"
+
+// slot is one environment.
+type slot struct {
+	index   int
+	world   *world.World
+	memory  []float64 // the variables
+	scratch [4]float64
+
+	seed, episode uint64
+	stream        uint64 // the episode's random numbers
+	steps         uint64
+	begun, over   bool
+	failure       error
+}
+
+func (s *slot) fail(err error) {
+	if s.failure == nil {
+		s.failure = err
+	}
+}
+
+// Results is what the last step or reset gave, slot by slot.
+type Results struct {
+	Observations          []float32 // one row per slot
+	Rewards               []float64
+	Terminated, Truncated []bool
+	// Final has, with SameStep, the last observation of each episode that has just ended.
+	Final []float32
+}
+
+// Batch is a number of environments of one task. It is not safe for concurrent use.
+type Batch struct {
+	*Task
+	Results
+	mode   Autoreset
+	slots  []*slot
+	size   int // of an observation
+	chunks []*chunk
+	run    num.Runner
+}
+
+// NewBatch returns environments that must be reset before they are stepped. Slot i has the seed i
+// until it is given another.
+func NewBatch(t *Task, count int, mode Autoreset, pool *num.Pool) *Batch {
+	b := &Batch{Task: t, mode: mode, slots: make([]*slot, count), size: t.ObservationSize(), run: num.Runner{Pool: pool}}
+	b.Results = Results{make([]float32, count*b.size), make([]float64, count), make([]bool, count), make([]bool, count), nil}
+	if mode == SameStep {
+		b.Final = make([]float32, count*b.size)
+	}
+	for i := range b.slots {
+		b.slots[i] = &slot{index: i, world: t.template.Clone(), memory: make([]float64, t.memorySize), seed: uint64(i)}
+	}
+	// Lanes are independent, so the cut changes no result. A heavy world is a chunk of its own.
+	lanes := num.FloorIn(mostLanes*lightWorld/float64(t.template.Footprint()), 1, min(mostLanes, num.Chunks(count, 8)))
+	for first := 0; first < count; first += lanes {
+		b.chunks = append(b.chunks, newChunk(b, b.slots[first:min(first+lanes, count)]))
+	}
+	return b
+}
+
+// A chunk is up to mostLanes worlds of up to lightWorld bytes.
+const mostLanes, lightWorld = 32, 8192.0
+
+// Len returns the number of slots.
+func (b *Batch) Len() int { return len(b.slots) }
+
+// Abandon cuts short a step, and leaves the batch unusable. It may be called from any goroutine.
+func (b *Batch) Abandon() {
+	b.run.Abandon()
+	for _, s := range b.slots {
+		s.world.Abandon()
+	}
+}
+
+// eachChunk is work for the pool.
+type eachChunk struct {
+	chunks []*chunk
+	work   func(*chunk)
+}
+
+func (e eachChunk) RunChunk(i int) { e.work(e.chunks[i]) }
+
+// Reset starts an episode in each slot that the mask picks, or in all if it is nil. A slot that
+// is given a seed starts that seed's first episode, and any other its next.
+func (b *Batch) Reset(seeds []*uint64, mask []bool) error {
+	picked := func(s *slot) bool { return mask == nil || mask[s.index] }
+	for _, s := range b.slots {
+		if picked(s) && seeds != nil && seeds[s.index] != nil {
+			s.seed, s.episode = *seeds[s.index], 0
+		}
+	}
+	b.run.Run(len(b.chunks), eachChunk{b.chunks, func(c *chunk) { c.reset(picked) }})
+	return b.failure()
+}
+
+// Step takes one row of actions per slot. If any is refused, nothing changes.
+func (b *Batch) Step(actions []float32) error {
+	if err := b.checkActions(actions); err != nil {
+		return err
+	}
+	if err := b.failure(); err != nil {
+		return err
+	}
+	b.run.Run(len(b.chunks), eachChunk{b.chunks, func(c *chunk) { c.step(actions) }})
+	return b.failure()
+}
+
+func (b *Batch) checkActions(actions []float32) error {
+	size := len(b.ActionLow)
+	for _, s := range b.slots {
+		if !s.begun {
+			return input.Errorf("bad_request", "slot %d has not been reset; reset it before the first step", s.index)
+		}
+		for i, x := range actions[s.index*size:][:size] {
+			low, high := narrowed(b.ActionLow[i]), narrowed(b.ActionHigh[i])
+			if !(x >= low && x <= high) {
+				return input.Errorf("bad_actions", "actions[%d][%d] is %v; it must be from %v to %v", s.index, i, x, low, high)
+			}
+		}
+	}
+	return nil
+}
+
+// narrowed rounds a bound as its actions were rounded.
+func narrowed(bound float64) float32 {
+	return float32(num.Clamp(bound, -math.MaxFloat32, math.MaxFloat32))
+}
+
+func (b *Batch) failure() error {
+	for _, s := range b.slots {
+		if s.failure != nil {
+			return input.Errorf(Failed, "slot %d, at step %d of episode %d of seed %d: %v. Reset it to go on", s.index, s.steps, s.episode-1, s.seed, s.failure)
+		}
+	}
+	return nil
+}
+
+// TakeWarnings returns what the worlds have had to say, which is about events that the scene schedules.
+func (b *Batch) TakeWarnings() (warnings input.Warnings) {
+	for _, c := range b.chunks {
+		warnings.Add(c.warnings.List()...)
+		c.warnings = input.Warnings{}
+	}
+	return warnings
+}
+
+// Look returns a slot's world, for reading only, and its markers.
+func (b *Batch) Look(index int) (*world.World, []num.Vec3) {
+	m := b.mark.program.NewMachine(1)
+	b.mark.run(m, b.slots[index:index+1])
+	points := make([]num.Vec3, len(b.markers))
+	for i, marker := range b.markers {
+		points[i] = num.V(m.Column(marker.parts[0])[0], m.Column(marker.parts[1])[0], m.Column(marker.parts[2])[0])
+	}
+	return b.slots[index].world, points
+}
+
+func notFinite(field string, x float64) error {
+	return fmt.Errorf("%s gave %v; it must be a finite float32", field, x)
+}
