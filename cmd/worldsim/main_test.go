@@ -2,8 +2,11 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
+	"image"
+	"image/gif"
 	"io"
 	"net"
 	"net/http"
@@ -41,6 +44,8 @@ func TestExitCodes(t *testing.T) {
 	}{
 		{"--version", 0, "worldsim 0."}, {"-V", 0, "worldsim 0."}, {"version", 0, "worldsim 0."}, {"help", 0, "validate"}, {"-h", 0, "--port"},
 		{"srve", 2, "serve"}, {"serve --port eighty", 2, "eighty"}, {"--port 70000", 2, "70000"}, {"run", 2, "arg"},
+		{"run x --output a.jpg", 2, ".png or .gif"}, {"run x --size 80", 2, "1280x720"}, {"run x --output a.gif --size 4096x4096", 2, "at most"},
+		{"run x --output nowhere/a.png", 1, "nowhere/a.png"},
 		{"serve --threads 0", 2, "from 1 to"}, {"serve --allow-origin example.org", 2, "scheme"}, {"run x --ticks -1", 2, "ticks"},
 		{"serve --port " + strconv.Itoa(taken.Addr().(*net.TCPAddr).Port), 1, "--port"}, {"run nowhere.wdl", 1, "nowhere.wdl"}, {"run " + broken, 1, "line 2"},
 	} {
@@ -63,6 +68,26 @@ func TestRunPrintsOneSummaryWhateverTheProcessorPath(t *testing.T) {
 	}
 	if hashes[0] != hashes[1] {
 		t.Errorf("the hashes are %v", hashes)
+	}
+}
+
+func TestRunWritesPicturesAndAFailedRunSparesThem(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"a.png", "b.GIF"} {
+		path := filepath.Join(folder, name)
+		for _, scene := range []string{"../../examples/orbit.wdl", "nowhere.wdl"} {
+			call(t, "run", scene, "--ticks", "4", "--size", "64x48", "--output", path)
+		}
+		content, _ := os.ReadFile(path)
+		if size, _, err := image.DecodeConfig(bytes.NewReader(content)); err != nil || size.Width != 64 || size.Height != 48 {
+			t.Errorf("%s: %v, %v", name, size, err)
+		}
+		if film, err := gif.DecodeAll(bytes.NewReader(content)); err == nil && len(film.Image) != 5 {
+			t.Errorf("the film has %d frames", len(film.Image))
+		}
+	}
+	if files, _ := os.ReadDir(folder); len(files) != 2 {
+		t.Errorf("it left %v", files)
 	}
 }
 

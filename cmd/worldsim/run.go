@@ -26,10 +26,12 @@ const largestScene = 256 << 20 // bytes
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "run SCENE", Short: "Run a WDL scene with no server, and print the world it ends as",
-		Example: "  worldsim run examples/demo.wdl --ticks 600 --json", Args: cobra.ExactArgs(1),
+		Example: "  worldsim run examples/demo.wdl --ticks 600 --json\n  worldsim run examples/demo.wdl --ticks 240 --output demo.gif --size 640x360", Args: cobra.ExactArgs(1),
 	}
 	ticks := cmd.Flags().Uint32("ticks", 600, "ticks to take")
 	asJSON := cmd.Flags().Bool("json", false, "print the world's summary as JSON")
+	path := cmd.Flags().String("output", "", "a .png of the last tick, or a .gif of the run")
+	size := cmd.Flags().String("size", "1280x720", "of the output, in pixels")
 	startPool := threadsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		pool, err := startPool()
@@ -37,14 +39,22 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		defer pool.Close()
+		out, err := newOutput(*path, *size, int(*ticks), pool)
+		if err != nil {
+			return err
+		}
+		defer out.discard()
 		var r input.Reader
 		start := time.Now()
-		summary, err := runScene(cmd.Context(), &r, args[0], int(*ticks), pool)
+		summary, err := runScene(cmd.Context(), &r, args[0], int(*ticks), pool, out)
 		for _, warning := range r.Warnings.List() {
 			say(cmd.ErrOrStderr(), "warning: %s", warning)
 		}
 		if err != nil {
 			return failed(fmt.Errorf("%s: %w", args[0], err))
+		}
+		if err := out.save(); err != nil {
+			return failed(err)
 		}
 		if *asJSON {
 			text, err := json.Marshal(summary)
@@ -61,7 +71,7 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool *num.Pool) (host.Summary, error) {
+func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool *num.Pool, out *output) (host.Summary, error) {
 	text, err := readScene(path)
 	if err != nil {
 		return host.Summary{}, err
@@ -74,7 +84,7 @@ func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool
 	if err != nil {
 		return host.Summary{}, err
 	}
-	err = takeTicks(ctx, w, ticks)
+	err = takeTicks(ctx, w, ticks, out)
 	notices := w.TakeNotices()
 	if r.Warnings.Add(notices.All.List()...); err != nil {
 		return host.Summary{}, err
@@ -96,14 +106,17 @@ func readScene(path string) ([]byte, error) {
 	return text, err
 }
 
-func takeTicks(ctx context.Context, w *world.World, ticks int) error {
+func takeTicks(ctx context.Context, w *world.World, ticks int, out *output) error {
 	defer context.AfterFunc(ctx, w.Abandon)()
 	bar := progressbar.NewOptions(max(ticks, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
 		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
 	defer func() { _ = bar.Finish() }() // a bar that cannot be drawn is no reason to stop
 	err := w.Flush()
-	for tick := 0; tick < ticks && err == nil; tick++ {
+	for tick := 0; err == nil; tick++ {
+		if out.see(w); tick == ticks {
+			break
+		}
 		err = w.Tick()
 		_ = bar.Add(1)
 	}

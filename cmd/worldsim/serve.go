@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"net"
 	"net/url"
 	"strconv"
@@ -25,6 +27,7 @@ func serverCommand(name, summary string, populate func(*host.Host) error) *cobra
 	port := cmd.Flags().Uint16("port", 8090, "port to listen on; 0 takes a free one")
 	origins := cmd.Flags().StringSlice("allow-origin", nil, "origins whose pages may call the API, such as https://example.org, or * for all")
 	maxMemory := cmd.Flags().Uint32("max-memory", uint32(memory.TotalMemory()/2e6), "MB above which nothing may be created; 0 is no limit")
+	tied := cmd.Flags().Bool("exit-with-stdin", false, "exit when standard input closes, as it does when the parent process dies")
 	startPool := threadsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := tidyOrigins(*origins); err != nil {
@@ -45,7 +48,15 @@ func serverCommand(name, summary string, populate func(*host.Host) error) *cobra
 			return failed(err)
 		}
 		announce(cmd, listener.Addr().(*net.TCPAddr), worlds)
-		return failed(api.New(worlds, *origins).Serve(cmd.Context(), listener))
+		ctx, stop := context.WithCancel(cmd.Context())
+		defer stop()
+		if *tied {
+			go func() {
+				defer stop()
+				_, _ = io.Copy(io.Discard, cmd.InOrStdin()) // an error ends it as well
+			}()
+		}
+		return failed(api.New(worlds, *origins).Serve(ctx, listener))
 	}
 	return cmd
 }

@@ -2,6 +2,8 @@ package api
 
 import (
 	"worldsim/internal/host"
+	"worldsim/internal/render"
+	"worldsim/internal/sim/expr"
 	"worldsim/internal/world"
 )
 
@@ -43,6 +45,8 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"bodies": world.MaxBodies, "particles": world.MaxParticles, "point_masses": world.MaxPointMasses,
 			"heat_sources": world.MaxHeatSources, "running_forces": world.MaxForces, "queued_events": world.MaxQueue,
 			"log_entries": world.MaxLog, "event_errors": world.MaxEventErrors, "substeps_per_tick": world.MaxSubsteps,
+			"envs": host.MaxEnvs, "slots_per_env": maxSlots, "numbers_per_env_step": maxEnvNumbers, "image_side": render.MaxSide,
+			"expression_bytes": expr.MaxLength, "expression_depth": expr.MaxDepth, "expression_operations": expr.MaxInstructions,
 			"point_masses_for_energy": world.MaxMassesForEnergy,
 		},
 		NotBuilt: []string{

@@ -24,6 +24,8 @@ type route struct {
 	status                int
 	query                 []parameter
 	request, reply        reflect.Type
+	// requestMedia and replyMedia are the media types of bodies that are not JSON.
+	requestMedia, replyMedia string
 	// worldFirst reports an unknown world before a wrong field. WorldSim 0.1 does so on some routes.
 	worldFirst bool
 	// run returns the reply, or nil if it has written its own.
@@ -59,6 +61,18 @@ func posted[Request, Reply any](method, path string, status int, summary string,
 	}
 }
 
+// answering declares a reply that is not JSON. The route returns it as a raw.
+func (r route) answering(media string) route {
+	r.replyMedia = media
+	return r
+}
+
+// taking declares a body that the route reads itself.
+func (r route) taking(media string) route {
+	r.requestMedia = media
+	return r
+}
+
 func (r route) findingWorldFirst() route {
 	r.worldFirst = true
 	return r
@@ -85,9 +99,12 @@ func (s *Server) handler(r route) http.HandlerFunc {
 		}()
 		c := &call{Server: s, route: &r, writer: w, request: request}
 		c.readQuery()
-		switch reply, err := r.run(c); {
+		reply, err := r.run(c)
+		switch body, isRaw := reply.(raw); {
 		case err != nil:
 			writeError(w, err)
+		case isRaw:
+			writeRaw(w, r.replyMedia, body, c.Warnings.List())
 		case reply != nil:
 			writeJSON(w, r.status, reply, c.Warnings.List())
 		}
@@ -129,18 +146,27 @@ func (c *call) enforceStrict() error {
 	return nil
 }
 
-func (c *call) decode(request any) error {
+func (c *call) readBody() ([]byte, error) {
 	if c.request.ContentLength > maxBodyBytes {
-		return errBodyTooLarge
+		return nil, errBodyTooLarge
 	}
 	var text bytes.Buffer
+	text.Grow(int(min(max(c.request.ContentLength, 0), 1<<20)) + bytes.MinRead) // a header alone claims little
 	if _, err := text.ReadFrom(http.MaxBytesReader(c.writer, c.request.Body, maxBodyBytes)); err != nil {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return errBodyTooLarge
+			return nil, errBodyTooLarge
 		}
-		return input.Errorf("bad_request", "the body did not arrive whole within %v", readTimeout)
+		return nil, input.Errorf("bad_request", "the body did not arrive whole within %v", readTimeout)
 	}
-	body, err := input.Parse(text.Bytes())
+	return text.Bytes(), nil
+}
+
+func (c *call) decode(request any) error {
+	text, err := c.readBody()
+	if err != nil {
+		return err
+	}
+	body, err := input.Parse(text)
 	if err == nil && c.route.worldFirst {
 		_, err = c.world()
 	}

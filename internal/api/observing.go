@@ -57,3 +57,12 @@ func getTotals(c *call) (totals world.Totals, err error) {
 	})
 	return totals, err
 }
+
+type shapesReply struct {
+	Shapes []world.BodyShape `json:"shapes"`
+}
+
+func getShapes(c *call) (reply shapesReply, err error) {
+	err = c.read(func(_ *host.Live, w *world.World) { reply.Shapes = w.Shapes() })
+	return reply, err
+}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"reflect"
 	"strconv"
 	"strings"
@@ -37,17 +38,19 @@ func (r *route) describe(schemas input.Schemas) input.Schema {
 		return input.Schema{media: input.Schema{"schema": schema}}
 	}
 	const json = "application/json"
-	media := json
-	if strings.HasSuffix(r.path, "/stream") {
-		media = "text/event-stream"
-	}
+	media := cmp.Or(r.replyMedia, json)
 	reply := input.Schema{"allOf": []input.Schema{schemas.Of(r.reply), schemas.Of(reflect.TypeFor[Warned]())}}
+	if r.reply == reflect.TypeFor[raw]() {
+		reply = schemas.Of(r.reply)
+	}
 	operation := input.Schema{"summary": r.summary, "parameters": parameters, "responses": input.Schemas{
 		strconv.Itoa(r.status): {"description": "Success", "content": content(media, reply)},
 		"default":              {"description": "Failure", "content": content(json, schemas.Of(reflect.TypeFor[ErrorReply]()))},
 	}}
 	if r.request != nil {
 		operation["requestBody"] = input.Schema{"content": content(json, schemas.Of(r.request))}
+	} else if r.requestMedia != "" {
+		operation["requestBody"] = input.Schema{"content": content(r.requestMedia, input.Schema{})}
 	}
 	return operation
 }

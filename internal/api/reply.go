@@ -6,10 +6,12 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
 	"worldsim/internal/format/input"
+	"worldsim/internal/task"
 	"worldsim/internal/world"
 )
 
@@ -26,11 +28,11 @@ func statusOf(code string) int {
 	switch code {
 	case "forbidden":
 		return http.StatusForbidden
-	case "not_found", "world_not_found", "snapshot_not_found":
+	case "not_found", "world_not_found", "snapshot_not_found", "env_not_found":
 		return http.StatusNotFound
 	case "method_not_allowed":
 		return http.StatusMethodNotAllowed
-	case world.Halted:
+	case world.Halted, task.Failed:
 		return http.StatusConflict
 	case "internal":
 		return http.StatusInternalServerError
@@ -67,8 +69,30 @@ func writeJSON(w http.ResponseWriter, status int, reply any, warnings []string) 
 		writeError(w, err)
 		return
 	}
-	body = append(WithWarnings(body, warnings), '\n')
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	writeBody(w, status, "application/json; charset=utf-8", append(WithWarnings(body, warnings), '\n'))
+}
+
+// raw is a reply that is not JSON. Its warnings go in headers, escaped as in a URL's path.
+type raw []byte
+
+const warningHeader = "Worldsim-Warning"
+
+// Schema is that of any bytes.
+func (raw) Schema(input.Schemas) input.Schema { return input.Schema{} }
+
+func writeRaw(w http.ResponseWriter, media string, body raw, warnings []string) {
+	const mostHeaders = 20 // some clients refuse a reply with over 100
+	if len(warnings) > mostHeaders {
+		warnings = append(warnings[:mostHeaders:mostHeaders], "and more warnings")
+	}
+	for _, warning := range warnings {
+		w.Header().Add(warningHeader, url.PathEscape(warning))
+	}
+	writeBody(w, http.StatusOK, media, body)
+}
+
+func writeBody(w http.ResponseWriter, status int, media string, body []byte) {
+	w.Header().Set("Content-Type", media)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	// If either of these fails the client has gone, and there is nobody left to tell.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))

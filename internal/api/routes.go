@@ -13,7 +13,8 @@ func routes() []route {
 	const (
 		get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 		ok, created         = http.StatusOK, http.StatusCreated
-		w                   = worldPath
+		w, e                = worldPath, "/v1/envs/{id}"
+		binary              = "application/octet-stream"
 	)
 	return []route{
 		plain(get, "/healthz", ok, "Whether the server is up", health),
@@ -38,9 +39,12 @@ func routes() []route {
 		posted(post, w+"/observe", ok, "A world as columns, and probes", observe).findingWorldFirst(),
 		plain(get, w+"/probe", ok, "One quantity at one point", probe, probeParameters...),
 		plain(get, w+"/totals", ok, "Energy, momentum and mass", getTotals),
+		plain(get, w+"/shapes", ok, "The name, geometry and material of each body", getShapes),
+		plain(get, w+"/image.png", ok, "A picture of a world", getImage, imageParameters...).answering("image/png"),
 		{
 			method: get, path: w + "/stream", status: ok, summary: "Frames, over a WebSocket or as server-sent events",
 			query: []parameter{{"format", "string", "sse for server-sent events"}}, reply: reflect.TypeFor[host.Frame](), run: stream,
+			replyMedia: "text/event-stream",
 		},
 
 		plain(post, w+"/snapshots", created, "Take a snapshot", takeSnapshot),
@@ -54,5 +58,12 @@ func routes() []route {
 		posted(post, "/v1/batch/step", ok, "Step worlds in parallel", stepBatch),
 		posted(post, "/v1/batch/transition", ok, "Step worlds in parallel, each with its own events", transitionBatch),
 		posted(post, "/v1/batch/inject", ok, "Queue the same events on many worlds", injectBatch),
+
+		posted(post, "/v1/envs", created, "Create a vector environment from a task", createEnv),
+		plain(get, "/v1/envs", ok, "List the vector environments", listEnvs),
+		plain(del, e, ok, "Delete a vector environment", deleteEnv),
+		posted(post, e+"/reset", ok, "Start episodes; the reply is as for a step", resetEnv).answering(binary),
+		plain(post, e+"/step", ok, "Take float32 actions, and return rewards, observations and endings", stepEnv).taking(binary).answering(binary),
+		plain(get, e+"/image.png", ok, "A picture of one slot", getEnvImage, slotImageParameters...).answering("image/png"),
 	}
 }

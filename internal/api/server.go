@@ -35,12 +35,13 @@ type Server struct {
 	origins []string
 	mux     *http.ServeMux
 	streams atomic.Int32
+	drawing chan struct{} // held while a picture is drawn
 }
 
 // New returns a server. Browsers may call it from its own origin and from those listed; "*"
 // allows all.
 func New(worlds *host.Host, allowedOrigins []string) *Server {
-	s := &Server{host: worlds, origins: allowedOrigins, mux: http.NewServeMux()}
+	s := &Server{host: worlds, origins: allowedOrigins, mux: http.NewServeMux(), drawing: make(chan struct{}, 1)}
 	for _, r := range routes() {
 		s.mux.Handle(r.method+" "+r.path, s.handler(r))
 		if r.path == worldPath {

@@ -53,10 +53,18 @@ func parseWDL(c *call, request *wdlRequest) (wdl.Scene, error) {
 	return *scene, c.enforceStrict()
 }
 
-func createFromWDL(c *call, request *wdlRequest) (Created, error) {
-	scene, err := parseWDL(c, request)
+type fromWDLRequest struct {
+	wdlRequest
+	AutoStart *bool `json:"auto_start" doc:"Overrides the scene's"`
+}
+
+func createFromWDL(c *call, request *fromWDLRequest) (Created, error) {
+	scene, err := parseWDL(c, &request.wdlRequest)
 	if err != nil {
 		return Created{}, err
+	}
+	if request.AutoStart != nil {
+		scene.Config.AutoStart = *request.AutoStart
 	}
 	w, err := scene.Build(c.host.Pool)
 	if err != nil {

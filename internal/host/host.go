@@ -21,6 +21,7 @@ import (
 const (
 	MaxWorlds    = 65_536
 	MaxSnapshots = 4096 // of one world
+	MaxEnvs      = 4096 // each of any number of slots
 )
 
 // Host is a set of live worlds that share one pool.
@@ -30,15 +31,18 @@ type Host struct {
 	MaxMemory uint64
 
 	memory    memoryGuard
-	mu        sync.RWMutex // held only to read or change the map
+	mu        sync.RWMutex // held only to read or change the maps
 	worlds    map[string]*Live
+	envs      map[string]*Env
 	created   uint64
 	lastMilli int64
 	snapshots atomic.Uint64
 }
 
 // New returns a host with no worlds.
-func New(pool *num.Pool) *Host { return &Host{Pool: pool, worlds: map[string]*Live{}} }
+func New(pool *num.Pool) *Host {
+	return &Host{Pool: pool, worlds: map[string]*Live{}, envs: map[string]*Env{}}
+}
 
 // Close deletes every world, which ends their steps, clocks and streams.
 func (h *Host) Close() {
@@ -47,7 +51,11 @@ func (h *Host) Close() {
 	for _, l := range h.worlds {
 		l.close()
 	}
+	for _, e := range h.envs {
+		e.close()
+	}
 	clear(h.worlds)
+	clear(h.envs)
 }
 
 // Add makes a world live under a new id that starts with prefix, and starts its clock unless it

@@ -2,15 +2,11 @@ package host
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"worldsim/internal/world"
 )
-
-// lock is a mutex that serves its waiters in order, and that they can give up on.
-type lock chan struct{}
-
-func (k lock) release() { <-k }
 
 // Live is a world that clients share.
 //
@@ -50,30 +46,12 @@ func (l *Live) close() {
 // Deleted is closed when the world is deleted.
 func (l *Live) Deleted() <-chan struct{} { return l.deleted }
 
-func (l *Live) isDeleted() bool {
-	select {
-	case <-l.deleted:
-		return true
-	default:
-		return false
-	}
-}
-
-// acquire takes a free lock even if ctx has ended: ctx only bounds the wait.
 func (l *Live) acquire(ctx context.Context, k lock) error {
-	select {
-	case k <- struct{}{}:
-		return nil
-	default:
-	}
-	select {
-	case k <- struct{}{}:
-		return nil
-	case <-l.deleted:
+	err := k.acquire(ctx, l.deleted)
+	if errors.Is(err, errDeleted) {
 		return notFound(l.ID)
-	case <-ctx.Done():
-		return ctx.Err()
 	}
+	return err
 }
 
 // Read runs a function that only looks at the world.
@@ -83,10 +61,10 @@ func (l *Live) Read(ctx context.Context, read func(w *world.World) error) error 
 	}
 	defer l.state.release()
 	var err error
-	if !l.isDeleted() {
+	if !isClosed(l.deleted) {
 		err = read(l.current.Load())
 	}
-	if l.isDeleted() { // its work may have been cut short
+	if isClosed(l.deleted) { // its work may have been cut short
 		return notFound(l.ID)
 	}
 	return err

@@ -23,8 +23,10 @@ func heapBytes() uint64 {
 }
 
 // CheckMemory refuses to let anything grow while the process holds more than MaxMemory.
-func (h *Host) CheckMemory() error {
-	if h.MaxMemory == 0 || heapBytes() <= h.MaxMemory {
+func (h *Host) CheckMemory() error { return h.checkRoomFor(0) }
+
+func (h *Host) checkRoomFor(bytes uint64) error {
+	if h.MaxMemory == 0 || heapBytes()+bytes <= h.MaxMemory {
 		return nil
 	}
 	h.memory.mu.Lock()
@@ -33,8 +35,8 @@ func (h *Host) CheckMemory() error {
 		runtime.GC()
 		h.memory.collected = time.Now()
 	}
-	if held := heapBytes(); held > h.MaxMemory {
-		return input.Errorf(world.LimitExceeded, "the server holds %d MB, and its limit is %d MB; delete worlds or snapshots, or raise --max-memory", held/1e6, h.MaxMemory/1e6)
+	if held := heapBytes() + bytes; held > h.MaxMemory {
+		return input.Errorf(world.LimitExceeded, "the server would hold %d MB, and its limit is %d MB; delete worlds or snapshots, or raise --max-memory", held/1e6, h.MaxMemory/1e6)
 	}
 	return nil
 }
