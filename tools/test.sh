@@ -1,14 +1,21 @@
 #!/usr/bin/env bash
-# Runs every test. It needs only Go, which fetches the rest. A test that needs another tool is
+# Runs every test. It needs Go and Python, which fetch the rest. A test that needs another tool is
 # skipped by name when that is missing, unless WORLDSIM_NO_SKIP is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+export RAPID_SEED=${RAPID_SEED:-1} # of the property tests
 
 go test ./...
 
 if [ "$(go env CGO_ENABLED)" = 1 ] || [ -n "${WORLDSIM_NO_SKIP:-}" ]; then
   echo "race detector"
-  go test -race ./internal/api ./internal/host ./internal/num
+  go test -race ./internal/api ./internal/host ./internal/num ./internal/task
 else
   echo "SKIP: the race detector needs a C compiler"
 fi
+
+echo "python"
+[ -x .venv/bin/pip ] || python3 -m venv .venv
+.venv/bin/pip install -q --disable-pip-version-check -r tools/requirements.txt
+.venv/bin/pip install -q --disable-pip-version-check --no-deps stable-baselines3 # without gigabytes of PyTorch
+.venv/bin/python -m pytest sdk/python

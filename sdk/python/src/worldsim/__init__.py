@@ -1,0 +1,14 @@
+"""Client for WorldSim, a database for physics. Units are SI, and +y is up.
+
+`launch()` starts a private server, and `Client` reaches one that is running. Training
+environments are in `worldsim.gym`.
+"""
+
+from ._columns import Columns, State
+from ._errors import WorldSimError, WorldSimWarning
+from ._server import launch
+from ._world import Body, World
+from .client import Client
+
+__version__ = "0.2.0"
+__all__ = ["Body", "Client", "Columns", "State", "World", "WorldSimError", "WorldSimWarning", "__version__", "launch"]

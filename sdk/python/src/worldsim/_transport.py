@@ -1,0 +1,143 @@
+"""HTTP over connections that stay open."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import os
+import select
+import socket
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+from ._errors import WorldSimError, warn_of
+
+_NETWORK_FAILURES = (OSError, http.client.HTTPException)
+
+
+def path_of(*segments: str) -> str:
+    """Join segments under /v1, so that an id stays one segment whatever is in it."""
+    return "/v1/" + "/".join(quote(str(segment), safe="") for segment in segments)
+
+
+def with_query(path: str, query: Mapping[str, Any]) -> str:
+    """Add the parameters that are not None."""
+    texts = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in query.items()}
+    pairs = [f"{quote(name)}={quote(text, safe='')}" for name, text in texts.items() if query[name] is not None]
+    return f"{path}?{'&'.join(pairs)}" if pairs else path
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy arrays and scalars
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"{value!r:.80} cannot be sent; a value must be a number, string, list, dict or NumPy array")
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, default=_plain)
+
+
+def _refusal(status: int, content: bytes) -> WorldSimError:
+    body: Any = content.decode(errors="replace")
+    try:
+        body = json.loads(body)
+        return WorldSimError(status, body["error"]["code"], body["error"]["message"], body)
+    except (ValueError, TypeError, KeyError):
+        return WorldSimError(status, "http_error", f"the reply is not WorldSim's: {body!r:.200}", body)
+
+
+def _was_dropped(connection: socket.socket) -> bool:
+    """An idle connection has something to read only if the server has closed it."""
+    if not hasattr(select, "poll"):  # Windows
+        return bool(select.select([connection], [], [], 0)[0])
+    poller = select.poll()
+    poller.register(connection, select.POLLIN)
+    return bool(poller.poll(0))
+
+
+class Transport:
+    """Safe to share between threads, and to use after a fork. A request is never sent twice."""
+
+    def __init__(self, base_url: str, timeout: float | None) -> None:
+        self._idle: list[tuple[int, http.client.HTTPConnection]] = []  # each with the process that opened it
+        self.base_url, self.timeout = base_url.rstrip("/"), timeout
+        self._url = urlsplit(self.base_url)
+        if self._url.scheme not in ("http", "https") or not self._url.hostname:
+            raise ValueError(f"base_url is {base_url!r}; it must be like 'http://127.0.0.1:8090'")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transport, (self.base_url, self.timeout)
+
+    def __del__(self) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop()[1].close()
+
+    def _connection(self) -> http.client.HTTPConnection:
+        while True:
+            try:
+                owner, connection = self._idle.pop()
+            except IndexError:
+                kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
+                return kind(self._url.netloc, timeout=self.timeout)
+            if owner == os.getpid() and connection.timeout == self.timeout and not _was_dropped(connection.sock):
+                return connection
+            connection.close()
+
+    def _unreachable(self, cause: Exception) -> WorldSimError:
+        if isinstance(cause, socket.timeout):
+            message = f"{self.base_url} did not answer within {self.timeout} s; a long step needs a larger timeout"
+        else:
+            message = f"cannot reach {self.base_url} ({cause}); start `worldsim serve`, or use worldsim.launch()"
+        return WorldSimError(0, "connection_failed", message)
+
+    def raw(self, method: str, path: str, body: bytes | None = None, media: str = "application/json") -> bytes:
+        """Return the body of a successful reply. Warnings in its headers become Python's."""
+        connection = self._connection()
+        try:
+            connection.request(method, self._url.path + path, body, {"Content-Type": media} if body else {})
+            response = connection.getresponse()
+            content = response.read()
+        except BaseException as cause:  # after Ctrl-C too, the reply would be taken for the next request's
+            connection.close()
+            if isinstance(cause, _NETWORK_FAILURES):
+                raise self._unreachable(cause) from None
+            raise
+        if connection.sock is not None:
+            self._idle.append((os.getpid(), connection))
+        if not 200 <= response.status < 300:
+            raise _refusal(response.status, content)
+        warn_of(map(unquote, response.headers.get_all("Worldsim-Warning", ())))
+        return content
+
+    def json(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Send the keys that are not None, and return the reply."""
+        given = {key: value for key, value in (body or {}).items() if value is not None}
+        content = self.raw(method, path, to_json(given).encode() if given else None)
+        try:
+            reply: dict[str, Any] = json.loads(content)
+        except ValueError:
+            raise _refusal(200, content) from None
+        return reply
+
+    def events(self, path: str) -> Iterator[dict[str, Any]]:
+        """Yield server-sent events until the server ends them."""
+        connection = self._connection()
+        try:
+            connection.request("GET", self._url.path + path, headers={"Accept": "text/event-stream"})
+            with connection.getresponse() as response:
+                if response.status != http.client.OK:
+                    raise _refusal(response.status, response.read())
+                line = b""
+                while piece := response.read1():  # unlike readline, this fails if the stream is cut
+                    *lines, line = (line + piece).split(b"\n")
+                    yield from (json.loads(whole[5:]) for whole in lines if whole.startswith(b"data:"))
+        except _NETWORK_FAILURES as cause:
+            raise self._unreachable(cause) from None
+        finally:
+            connection.close()

@@ -1,0 +1,264 @@
+"""Handles to a world and its bodies."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from ._columns import Columns, State
+from ._errors import WorldSimError, warn_of
+from ._transport import path_of, with_query
+
+if TYPE_CHECKING:
+    from ._columns import Floats, Vector
+    from .client import Client
+
+_FAILED_EVENT = re.compile(r"tick \d+: \w+ failed: ")
+_TICKS_PER_REQUEST = 10_000
+
+
+class Picture(bytes):
+    """A PNG, which a notebook shows."""
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self)
+
+    def __repr__(self) -> str:
+        return f"<PNG of {len(self)} bytes>"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_bytes(self)
+
+
+class World:
+    """A world on a server. `Client.new_world` and `Client.load_scene` make one.
+
+    Changes apply at once, and reads ask the server. A misspelt field or an event that fails raises
+    `WorldSimError`, and what the server adjusted is a `WorldSimWarning`. Keyword `fields` are
+    those of the event of the same name. Leaving a `with` block deletes the world.
+    """
+
+    def __init__(self, client: Client, wid: str) -> None:
+        self.client, self.id = client, wid
+
+    def __repr__(self) -> str:
+        return f"<World {self.id} at {self.client.base_url}>"
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self.picture())
+
+    def __enter__(self) -> World:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.suppress(WorldSimError):  # the world or its server may have gone first
+            self.delete()
+
+    def _get(self, route: str) -> dict[str, Any]:
+        return _checked(self.client._http.json("GET", path_of("worlds", self.id, route)))
+
+    def _post(self, route: str, **body: Any) -> dict[str, Any]:
+        return _checked(self.client._http.json("POST", path_of("worlds", self.id, route) + "?strict=true", body))
+
+    def apply(self, *events: Mapping[str, Any]) -> list[int | None]:
+        """Apply events now, and return the id of what each creates."""
+        created = self._post("events", events=events)["created"]
+        self._post("control", action="flush")
+        return list(created)
+
+    def _create(self, kind: str, **fields: Any) -> int:
+        return self.apply({"type": kind, **fields})[0] or 0
+
+    def spawn_sphere(self, pos: Vector, radius: float, **fields: Any) -> Body:
+        return Body(self, self._create("spawn_sphere", pos=pos, radius=radius, **fields))
+
+    def spawn_capsule(self, pos: Vector, radius: float, half_height: float, **fields: Any) -> Body:
+        return Body(self, self._create("spawn_capsule", pos=pos, radius=radius, half_height=half_height, **fields))
+
+    def spawn_box(self, pos: Vector, half_extents: Vector, **fields: Any) -> Body:
+        return Body(self, self._create("spawn_box", pos=pos, half_extents=half_extents, **fields))
+
+    def spawn_fluid(self, center: Vector, radius: float, **fields: Any) -> None:
+        self._create("spawn_fluid", center=center, radius=radius, **fields)
+
+    def spawn_fluid_box(self, min: Vector, max: Vector, **fields: Any) -> None:
+        self._create("spawn_fluid_box", min=min, max=max, **fields)
+
+    def spawn_nbody(self, pos: Vector, mass: float, **fields: Any) -> int:
+        """Add a point mass, and return its id."""
+        return self._create("spawn_nbody", pos=pos, mass=mass, **fields)
+
+    def heat_source(self, pos: Vector, radius: float, power_watts: float, **fields: Any) -> int:
+        """Add a heater, and return its id."""
+        return self._create("heat_source", pos=pos, radius=radius, power_watts=power_watts, **fields)
+
+    def step(
+        self,
+        ticks: int = 1,
+        events: Sequence[Mapping[str, Any]] = (),
+        *,
+        fluid: bool = False,
+        temperature: bool = False,
+    ) -> State:
+        """Apply events, take any number of ticks, and return the state, with the water and the cells if asked."""
+        while ticks > _TICKS_PER_REQUEST:
+            self._post("step", ticks=_TICKS_PER_REQUEST, events=events)
+            ticks, events = ticks - _TICKS_PER_REQUEST, ()
+        reply = self._post("step", ticks=ticks, events=events, include_fluid=fluid, include_fields=temperature)
+        return State(reply["observation"])
+
+    def state(self, *, fluid: bool = False, temperature: bool = False) -> State:
+        """Return the state, with the water and the cells if asked."""
+        return State(self.client.state_full(self.id, include_fluid=fluid, include_fields=temperature))
+
+    @property
+    def tick(self) -> int:
+        return int(self._get("state")["tick"])
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds."""
+        return float(self._get("state")["time"])
+
+    @property
+    def hash(self) -> str:
+        """Equal for worlds that will go on alike."""
+        return str(self._get("state")["hash"])
+
+    @property
+    def bodies(self) -> Columns:
+        return self.state().bodies
+
+    @property
+    def fluid(self) -> Columns:
+        return self.state(fluid=True).fluid
+
+    @property
+    def nbody(self) -> Columns:
+        return self.state().nbody
+
+    @property
+    def temperature(self) -> Floats:
+        """Of each cell: shape (nz, ny, nx), K."""
+        return self.state(temperature=True).temperature
+
+    def body(self, which: str | Body) -> Body:
+        """Return the body of that name, or this world's copy of a body of the world it was forked from."""
+        if isinstance(which, Body):
+            return Body(self, which.id)
+        ids = {shape["name"]: shape["id"] for shape in self._get("shapes")["shapes"] if "name" in shape}
+        if which not in ids:
+            raise KeyError(f"no body is named {which!r}; the names are {sorted(ids)!s:.400}")
+        return Body(self, ids[which])
+
+    def probe(self, pos: Vector, quantity: str = "temperature") -> Any:
+        """Return the temperature, density, pressure or velocity at a point."""
+        x, y, z = pos
+        return _checked(self.client.probe(self.id, x, y, z, quantity))["value"]
+
+    def totals(self) -> dict[str, Any]:
+        """Return the energies, momenta and mass of water."""
+        return self._get("totals")
+
+    def picture(
+        self,
+        width: int = 800,
+        height: int = 450,
+        *,
+        yaw: float | None = None,
+        pitch: float | None = None,
+        zoom: float | None = None,
+    ) -> Picture:
+        """Draw the world. The angles are in degrees."""
+        view = {"width": width, "height": height, "yaw": yaw, "pitch": pitch, "zoom": zoom}
+        return Picture(self.client._http.raw("GET", with_query(path_of("worlds", self.id, "image.png"), view)))
+
+    @property
+    def viewer_url(self) -> str:
+        return f"{self.client.base_url}/viewer/?world={quote(self.id, safe='')}"
+
+    def fork(self, name: str | None = None) -> World:
+        """Return an exact copy, which goes on by itself."""
+        return World(self.client, self._post("fork", name=name)["id"])
+
+    def snapshot(self) -> str:
+        """Store the world as it is, and return an id for `restore`."""
+        return str(self._post("snapshots")["snapshot_id"])
+
+    def restore(self, snapshot_id: str) -> None:
+        self._post("restore", snapshot_id=snapshot_id)
+
+    def resume(self) -> None:
+        """Run in real time."""
+        self._post("control", action="resume")
+
+    def pause(self) -> None:
+        self._post("control", action="pause")
+
+    def delete(self) -> None:
+        self.client.delete_world(self.id)
+
+
+def _checked(reply: dict[str, Any]) -> dict[str, Any]:
+    notes = reply.get("warnings", ())
+    failures = [note for note in notes if _FAILED_EVENT.match(note)]
+    warn_of(note for note in notes if note not in failures)
+    if failures:
+        raise WorldSimError(200, "event_failed", "; ".join(failures), reply)
+    return reply
+
+
+class Body:
+    """One rigid body. Each read asks the server, so take `World.bodies` to read many."""
+
+    def __init__(self, world: World, body_id: int) -> None:
+        self.world, self.id = world, body_id
+
+    def __repr__(self) -> str:
+        return f"<Body {self.id} of world {self.world.id}>"
+
+    def _read(self, vector: str) -> Floats:
+        bodies = self.world.bodies
+        rows: Floats = getattr(bodies, vector)[bodies["id"] == self.id]
+        if len(rows) == 0:
+            raise LookupError(f"world {self.world.id} has no body with id {self.id}")
+        return rows.ravel()
+
+    @property
+    def pos(self) -> Floats:
+        """Shape (3,), m."""
+        return self._read("pos")
+
+    @property
+    def vel(self) -> Floats:
+        """Shape (3,), m/s."""
+        return self._read("vel")
+
+    @property
+    def quat(self) -> Floats:
+        """Shape (4,), as x, y, z, w."""
+        return self._read("quat")
+
+    @property
+    def angvel(self) -> Floats:
+        """Shape (3,), rad/s."""
+        return self._read("angvel")
+
+    def _send(self, kind: str, **fields: Any) -> None:
+        self.world.apply({"type": kind, "target": {"id": self.id}, **fields})
+
+    def set(self, **fields: Any) -> None:
+        """Set any of pos, quat, vel, angvel and temperature."""
+        self._send("set_body", **fields)
+
+    def apply_force(self, force: Vector, ticks: int = 1, **fields: Any) -> None:
+        """Push with a force in N for the next ticks."""
+        self._send("apply_force", force=force, ticks=ticks, **fields)
+
+    def remove(self) -> None:
+        self._send("remove")

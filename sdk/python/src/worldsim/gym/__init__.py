@@ -1,0 +1,15 @@
+"""Gymnasium environments that run in the server. Importing this registers `worldsim/Reach-v0`."""
+
+try:
+    import gymnasium  # noqa: F401
+except ImportError:
+    raise ImportError("worldsim.gym needs Gymnasium; install this package with its [training] extra") from None
+
+from . import _builtin
+from ._envs import TaskEnv, TaskVectorEnv
+from ._task import Task
+from ._world_env import WorldSimEnv
+
+_builtin.REACH.register("worldsim/Reach-v0")
+
+__all__ = ["Task", "TaskEnv", "TaskVectorEnv", "WorldSimEnv"]

@@ -1,0 +1,36 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import worldsim
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def binary(tmp_path_factory):
+    """Build the server from this checkout, for the tests and for the processes that they start."""
+    path = tmp_path_factory.mktemp("bin") / "worldsim"
+    subprocess.run(["go", "build", "-o", path, "./cmd/worldsim"], cwd=ROOT, check=True)
+    os.environ["WORLDSIM_BIN"] = str(path)
+    os.environ["PYTHONPATH"] = str(Path(worldsim.__file__).parents[1])
+    return path
+
+
+@pytest.fixture(scope="session")
+def client(binary):
+    with worldsim.launch() as launched:
+        yield launched
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def missing():
+    """Return a function that skips a test for want of something, or fails it if nothing may be skipped."""
+    return lambda what: (pytest.fail if os.environ.get("WORLDSIM_NO_SKIP") else pytest.skip)(f"needs {what}")
