@@ -37,6 +37,7 @@ func createEnv(c *call, request *envRequest) (*host.Env, error) {
 	if size := max(compiled.ObservationSize(), len(compiled.ActionLow)); request.Count*size > maxEnvNumbers {
 		return nil, input.Errorf(world.LimitExceeded, "count is %d, with %d numbers for each in a step; the limit for all is %d", request.Count, size, maxEnvNumbers)
 	}
+	c.Warnings.Add(compiled.Adjustments...)
 	return c.host.AddEnv(compiled, request.Count, request.Autoreset)
 }
 

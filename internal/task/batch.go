@@ -121,9 +121,6 @@ func (b *Batch) Step(actions []float32) error {
 	if err := b.checkActions(actions); err != nil {
 		return err
 	}
-	if err := b.failure(); err != nil {
-		return err
-	}
 	b.run.Run(len(b.chunks), eachChunk{b.chunks, func(c *chunk) { c.step(actions) }})
 	return b.failure()
 }
@@ -132,11 +129,12 @@ func (b *Batch) checkActions(actions []float32) error {
 	size := len(b.ActionLow)
 	for _, s := range b.slots {
 		if !s.begun {
-			return input.Errorf("bad_request", "slot %d has not been reset; reset it before the first step", s.index)
+			return input.Errorf("bad_request", "slot %d has no episode; reset it before the first step, and after a failure", s.index)
 		}
 		for i, x := range actions[s.index*size:][:size] {
 			low, high := narrowed(b.ActionLow[i]), narrowed(b.ActionHigh[i])
-			if !(x >= low && x <= high) {
+			slack := 1e-6 * max(math.Abs(float64(low)), math.Abs(float64(high))) // rescaling in float32 overshoots
+			if !(float64(low-x) <= slack && float64(x-high) <= slack) {
 				return input.Errorf("bad_actions", "actions[%d][%d] is %v; it must be from %v to %v", s.index, i, x, low, high)
 			}
 		}
@@ -149,13 +147,17 @@ func narrowed(bound float64) float32 {
 	return float32(num.Clamp(bound, -math.MaxFloat32, math.MaxFloat32))
 }
 
-func (b *Batch) failure() error {
+// failure ends every slot's episode if one has failed, because the caller gets none of the step's results.
+func (b *Batch) failure() (first error) {
 	for _, s := range b.slots {
-		if s.failure != nil {
-			return input.Errorf(Failed, "slot %d, at step %d of episode %d of seed %d: %v. Reset it to go on", s.index, s.steps, s.episode-1, s.seed, s.failure)
+		if s.failure != nil && first == nil {
+			first = input.Errorf(Failed, "slot %d, at step %d of episode %d of seed %d: %v. Reset to go on", s.index, s.steps, s.episode-1, s.seed, s.failure)
 		}
 	}
-	return nil
+	for i := 0; first != nil && i < len(b.slots); i++ {
+		b.slots[i].begun, b.slots[i].failure = false, nil
+	}
+	return first
 }
 
 // TakeWarnings returns what the worlds have had to say, which is about events that the scene schedules.

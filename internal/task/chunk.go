@@ -1,6 +1,7 @@
 package task
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -123,6 +124,9 @@ func (c *chunk) judge(slots []*slot) {
 	for lane, s := range slots {
 		if !(math.Abs(rewards[lane]) <= math.MaxFloat32) {
 			s.fail(notFinite(c.reward.field, rewards[lane]))
+		}
+		if math.IsNaN(terminated[lane]) {
+			s.fail(errors.New("terminated compared something that is NaN"))
 		}
 		c.Rewards[s.index], c.Terminated[s.index] = rewards[lane], terminated[lane] != 0
 		c.Truncated[s.index] = c.MaxSteps > 0 && s.steps >= c.MaxSteps

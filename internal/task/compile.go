@@ -17,7 +17,9 @@ import (
 // Task is a compiled Definition. It never changes, so any number of batches may share it.
 type Task struct {
 	Definition
-	template *world.World
+	// Adjustments is how the scene differs from what it asks for, such as water that was coarsened.
+	Adjustments []string
+	template    *world.World
 
 	randomize, act, observe, mark stage
 	observations, markers         []output
@@ -36,12 +38,12 @@ type variable struct {
 // Compile builds the scene and checks every expression against it.
 func Compile(r *input.Reader, d Definition, pool *num.Pool) (*Task, error) {
 	t := &Task{Definition: d}
-	if err := r.Key("scene", func() error { return t.buildTemplate(r, pool) }); err != nil {
+	if err := t.buildTemplate(pool); err != nil {
 		return nil, input.DefaultCode("bad_task", input.Prefix(r.Path("scene")+": ", err))
 	}
 	t.declare("action", expr.Numbers, len(d.ActionLow))
 	t.randomize.name, t.act.name, t.act.serial, t.observe.serial = "randomize", "actions", 1, 2
-	c := compiler{Task: t, r: r}
+	c := compiler{Task: t, r: r, used: map[string]bool{}}
 	c.assignAll(&t.randomize, d.Randomize)
 	c.assignAll(&t.act, d.Actions)
 	for i, text := range d.Observations {
@@ -52,17 +54,27 @@ func Compile(r *input.Reader, d Definition, pool *num.Pool) (*Task, error) {
 	for i, text := range d.Markers {
 		t.markers = append(t.markers, c.output(&t.mark, fmt.Sprintf("markers[%d]", i), text, "a vector of 3", func(v expr.Value) bool { return len(v.Parts) == 3 }))
 	}
+	for _, v := range t.variables[1:] {
+		if !c.used[v.name] && c.err == nil {
+			c.err = r.Failf("", `sets %q, which is not a property and which no expression reads; a property is like gravity or body("ball").force`, input.Shorten(v.name))
+		}
+	}
 	if c.err != nil {
 		return nil, input.Recode("bad_task", c.err)
 	}
 	return t, nil
 }
 
-// buildTemplate refuses a scene whose events fail, because every episode would be wrong.
-func (t *Task) buildTemplate(r *input.Reader, pool *num.Pool) error {
-	scene, err := wdl.Parse(r, []byte(t.Scene))
+// buildTemplate refuses a scene whose events fail, or that has anything ignored, because every
+// episode would be wrong.
+func (t *Task) buildTemplate(pool *num.Pool) error {
+	var r input.Reader
+	scene, err := wdl.Parse(&r, []byte(t.Scene))
 	if err != nil {
 		return err
+	}
+	if warnings := r.Warnings.List(); warnings != nil {
+		return input.Errorf("bad_task", "a task's scene may have no warning, and has: %s", warnings[0])
 	}
 	if t.template, err = scene.Build(pool); err != nil {
 		return err
@@ -74,7 +86,7 @@ func (t *Task) buildTemplate(r *input.Reader, pool *num.Pool) error {
 		return input.Errorf("bad_task", "%s", failures[0])
 	}
 	notices := t.template.TakeNotices()
-	r.Warnings.Add(notices.All.List()...)
+	t.Adjustments = notices.All.List()
 	return nil
 }
 
@@ -103,8 +115,9 @@ func (t *Task) declare(name string, kind expr.Kind, size int) {
 // compiler keeps the first error, and does nothing after it.
 type compiler struct {
 	*Task
-	r   *input.Reader
-	err error
+	r    *input.Reader
+	err  error
+	used map[string]bool // the names that some expression reads
 }
 
 func (c *compiler) failf(field, text string, format string, args ...any) {
@@ -129,6 +142,9 @@ func (c *compiler) compile(s *stage, field, text string, pick func(*binding) []e
 		return expr.Value{}
 	}
 	scope := c.template.Scope(&s.program, uint64(c.TicksPerStep), func(p world.Property) expr.Value {
+		if p.Passing && s != &c.act {
+			c.failf(field, text, "%s exists only within actions; to keep it, set a variable there", p.Name)
+		}
 		return expr.Vector(slices.Clone(pick(s.bind(p, 0)))...)
 	})
 	for _, v := range c.variables {
@@ -144,10 +160,14 @@ func (c *compiler) compile(s *stage, field, text string, pick func(*binding) []e
 	return value
 }
 
-func latest(b *binding) []expr.Register { return b.latest }
+// latest is how an expression reads.
+func (c *compiler) latest(b *binding) []expr.Register {
+	c.used[b.Name] = true
+	return b.latest
+}
 
 func (c *compiler) output(s *stage, field, text, wanted string, fits func(expr.Value) bool) output {
-	value := c.compile(s, field, text, latest)
+	value := c.compile(s, field, text, c.latest)
 	if fits != nil && !fits(value) {
 		c.failf(field, text, "it must give %s, and gives %s", wanted, value)
 	}
@@ -162,19 +182,19 @@ const mostVariables = 1 << 14
 func (c *compiler) assignAll(s *stage, assignments Assignments) {
 	for _, a := range assignments {
 		field := fmt.Sprintf("%s[%s]", s.name, a.Target)
-		value := c.compile(s, field, a.Value, latest)
+		value := c.compile(s, field, a.Value, c.latest)
 		if c.err == nil && c.isNewVariable(a.Target) {
 			if c.declare(a.Target, value.Kind, len(value.Parts)); c.memorySize > mostVariables {
 				c.failf(field, a.Value, "the variables would hold over %d numbers, which is the limit", mostVariables)
 			}
 		}
-		target := c.compile(s, "a key of "+s.name, a.Target, func(b *binding) []expr.Register { return b.inputs })
+		target := c.compile(s, s.name+" has a key that", a.Target, func(b *binding) []expr.Register { return b.inputs })
 		if len(value.Parts) != len(target.Parts) || target.Kind == expr.Condition && value.Kind != expr.Condition {
 			c.failf(field, a.Value, "it must give %s, and gives %s", target, value)
 		}
 		for i := 0; c.err == nil && i < len(target.Parts); i++ {
 			if !s.assign(target.Parts[i], value.Parts[i]) {
-				c.failf("a key of "+s.name, a.Target, `it cannot be set; a key is a new name, or a property such as body("ball").vel or a part of one`)
+				c.failf(s.name+" has a key that", a.Target, `it cannot be set; a key is a new name, or a property such as body("ball").vel or a part of one`)
 			}
 		}
 	}

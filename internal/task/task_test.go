@@ -79,6 +79,14 @@ func TestForceLastsTheWholeStep(t *testing.T) {
 	expect(t, []float32{float32(b.Rewards[0]), float32(b.Rewards[1])}, 0.03, -0.01)
 }
 
+func TestActionAddsToTheScenesOwnForceAndMayOvershootByRounding(t *testing.T) {
+	b := started(t, keys{"observations": `["body('ball').vel.xz"]`, "scene": sceneOf(`{"gravity": [0, 0, 0], "dt": 0.01, "entities": [{"ball": {"mass": 2}}],
+		"events": [{"type": "apply_force", "target": {"name": "ball"}, "force": [2, 0, 2], "ticks": 9}]}`)}, 1, Disabled)
+	must(t, b.Step([]float32{1}))
+	must(t, b.Step([]float32{1.0000001}))
+	expect(t, b.Observations, 0.06, 0.02)
+}
+
 func TestAssignmentsSeeThoseBeforeThem(t *testing.T) {
 	b := started(t, keys{
 		"randomize": `{"body('ball').mass": "4", "weight": "body('ball').mass * 10", "heavy": "weight > 30", "gravity.y": "-1",
@@ -179,6 +187,8 @@ func TestWrongTaskIsRefusedByName(t *testing.T) {
 		{"reward", `"body('ball').pos"`, "one number, and gives a vector of 3"}, {"terminated", `"1"`, "a condition"},
 		{"markers", `["1"]`, "vector of 3"}, {"actions", `{"time": "1"}`, "cannot be set"}, {"actions", `{"2 * action": "1"}`, "cannot be set"},
 		{"actions", `{"body('ball').vel": "action"}`, "a vector of 3, and gives a number"}, {"actions", `{"x": 1}`, "actions.x is 1"},
+		{"randomize", `{"gravty": "[0, 0, 0]"}`, `sets "gravty"`}, {"reward", `"body('ball').force.x"`, "only within actions"},
+		{"scene", sceneOf(`{"entities": {"ball": {}}}`), "must be a list"}, {"actions", `{"body('b').vel": "0"}`, `actions has a key that is "body('b').vel"`},
 		{"randomize", `{"x": "x + 1"}`, `no name "x"`}, {"action_high", `[-2]`, "at least"}, {"action_high", `[1, 1]`, "as many"},
 		{"scene", `"{"`, "scene: line 1"}, {"scene", sceneOf(`{"events": [{"type": "remove_body", "index": 0}]}`), "remove_body failed"},
 		{"scene", sceneOf(`{"dt": 100, "entities": [{"ball": {}}]}`), "substeps"},
@@ -204,15 +214,16 @@ func TestFailedEpisodeIsNamedAndAResetRevivesIt(t *testing.T) {
 	for _, c := range [][3]string{
 		{"reward", `"sqrt(action)"`, "reward gave NaN"}, {"observations", `["1 / (1 + action)"]`, "observations[0] gave +Inf"},
 		{"actions", `{"body('ball').mass": "action"}`, `body("ball").mass would be [-1]`},
-		{"actions", `{"body('post').vel.x": "1 - action"}`, "static"},
+		{"actions", `{"body('post').vel.x": "1 - action"}`, "static"}, {"terminated", `"sqrt(action) > 2"`, "terminated compared"},
 	} {
 		b := started(t, keys{c[0]: c[1]}, 2, SameStep)
-		for _, actions := range [][]float32{{1, -1}, {1, 1}} {
-			if err := fmt.Sprint(b.Step(actions)); !strings.Contains(err, "slot 1, at step 1") || !strings.Contains(err, c[2]) {
-				t.Errorf("got %v, want %s", err, c[2])
-			}
+		if err := fmt.Sprint(b.Step([]float32{1, -1})); !strings.Contains(err, "slot 1, at step 1") || !strings.Contains(err, c[2]) {
+			t.Errorf("got %v, want %s", err, c[2])
 		}
-		must(t, b.Reset(nil, []bool{false, true}))
+		if b.Step([]float32{1, 1}) == nil {
+			t.Error("it went on with no reset")
+		}
+		must(t, b.Reset(nil, nil))
 		must(t, b.Step([]float32{1, 1}))
 	}
 }

@@ -23,6 +23,8 @@ type Property struct {
 	// the log, so it is only for worlds that are never replayed.
 	Write     func(w *World, from []float64) error
 	Low, High float64
+	// Passing is true of an input, such as a force. It reads as zero, and adds to any that events apply.
+	Passing bool
 }
 
 // attribute is a Property of each thing of one kind.
@@ -30,7 +32,7 @@ type attribute[T any] struct {
 	name      string
 	size      int
 	low, high float64
-	read      func(w *World, thing *T, into []float64)
+	read      func(w *World, thing *T, into []float64) // nil if it is Passing
 	write     func(w *World, thing *T, index int, from []float64) error
 }
 
@@ -83,11 +85,13 @@ func bodyAttributes(forceTicks uint64) []attribute[rigid.Body] {
 		coefficient("friction", 10, func(b *body) *float64 { return &b.Friction }, func(c *RigidConfig) float64 { return c.Friction }),
 		coefficient("restitution", 1, func(b *body) *float64 { return &b.Restitution }, func(c *RigidConfig) float64 { return c.Restitution }),
 		{"quat", 4, -1e6, 1e6, readQuat, writeQuat},
-		{"force", 3, -1e15, 1e15, readForce, func(w *World, b *body, index int, from []float64) error {
+		{"force", 3, -1e15, 1e15, nil, func(w *World, b *body, index int, from []float64) error {
 			if b.Motion != rigid.Dynamic {
 				return errors.New("the body is not dynamic, so no force moves it")
 			}
-			w.rigid.SetForce(index, vec(from), forceTicks)
+			if force := vec(from); force != (num.Vec3{}) {
+				w.rigid.Forces = append(w.rigid.Forces, rigid.Force{Body: int32(index), Force: force, Remaining: forceTicks})
+			}
 			return nil
 		}},
 	}
@@ -104,16 +108,6 @@ func writeQuat(w *World, b *rigid.Body, index int, from []float64) error {
 	}
 	b.Rot = q.Unit()
 	return disturbBody(w, b, index)
-}
-
-func readForce(w *World, b *rigid.Body, into []float64) {
-	var total num.Vec3
-	for _, f := range w.rigid.Forces {
-		if &w.rigid.Bodies[f.Body] == b {
-			total = total.Add(f.Force)
-		}
-	}
-	put(into, total)
 }
 
 func massAttributes() []attribute[nbody.Mass] {
@@ -156,8 +150,12 @@ func (f *family[T]) find(rows []T, id uint64, hint int) int {
 
 func (f *family[T]) property(a attribute[T], name string, id uint64, hint int) Property {
 	return Property{
-		Name: fmt.Sprintf("%s(%q).%s", f.function, name, a.name), Size: a.size, Low: a.low, High: a.high,
+		Name: fmt.Sprintf("%s(%q).%s", f.function, name, a.name), Size: a.size, Low: a.low, High: a.high, Passing: a.read == nil,
 		Read: func(w *World, into []float64) {
+			if a.read == nil {
+				clear(into)
+				return
+			}
 			rows := f.rows(w)
 			if i := f.find(rows, id, hint); i >= 0 {
 				a.read(w, &rows[i], into)

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
@@ -33,6 +35,9 @@ func (p *Program) Compile(text string, scope Scope) (Value, error) {
 	maps.Copy(c.scope, scope)
 	var value Value
 	tree, err := parser.Parse(text)
+	if at := strings.Index(quoted.ReplaceAllStringFunc(text, blank), "//"); at >= 0 { // the parser takes it for a comment
+		err = &file.Error{Location: file.Location{From: utf8.RuneCountInString(text[:at])}, Message: "// is not an operator; write floor(a / b)"}
+	}
 	if err == nil {
 		value, err = c.compile(tree.Node)
 	}
@@ -49,6 +54,10 @@ func (p *Program) Compile(text string, scope Scope) (Value, error) {
 	}
 	return value, err
 }
+
+var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
+
+func blank(text string) string { return strings.Repeat(" ", len(text)) }
 
 type compiler struct {
 	*Program

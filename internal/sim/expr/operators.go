@@ -79,9 +79,9 @@ func (p *Program) logic(symbol string, operands []Value) (Value, error) {
 	}
 	switch a := operands[0].Parts[0]; symbol {
 	case "and", "&&":
-		return condition(p.apply(opMin, 0, a, operands[1].Parts[0])), nil
+		return condition(p.apply(opAnd, 0, a, operands[1].Parts[0])), nil
 	case "or", "||":
-		return condition(p.apply(opMax, 0, a, operands[1].Parts[0])), nil
+		return condition(p.not(p.apply(opAnd, 0, p.not(a), p.not(operands[1].Parts[0])))), nil
 	default:
 		return condition(p.not(a)), nil
 	}

@@ -29,6 +29,7 @@ const (
 	opLess
 	opLessOrEqual
 	opEqual
+	opAnd
 	opSelect
 	opSqrt
 	opAbs
@@ -129,7 +130,7 @@ func (p *Program) NewMachine(lanes int) *Machine {
 	return m
 }
 
-// Column returns a register's value in each lane. A condition is 0 or 1.
+// Column returns a register's value in each lane. A condition is 0, 1 or NaN.
 func (m *Machine) Column(r Register) []float64 {
 	return m.columns[int(r)*len(m.Seeds):][:len(m.Seeds)]
 }
@@ -154,6 +155,14 @@ func truth(holds bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+// compared is NaN if either side is, so that a fault cannot pass for false.
+func compared(holds bool, a, b float64) float64 {
+	if math.IsNaN(a) || math.IsNaN(b) {
+		return math.NaN()
+	}
+	return truth(holds)
 }
 
 func (in *instruction) run(out, a, b, c []float64) {
@@ -185,20 +194,29 @@ func (in *instruction) run(out, a, b, c []float64) {
 		}
 	case opLess:
 		for i := range out {
-			out[i] = truth(a[i] < b[i])
+			out[i] = compared(a[i] < b[i], a[i], b[i])
 		}
 	case opLessOrEqual:
 		for i := range out {
-			out[i] = truth(a[i] <= b[i])
+			out[i] = compared(a[i] <= b[i], a[i], b[i])
 		}
 	case opEqual:
 		for i := range out {
-			out[i] = truth(a[i] == b[i])
+			out[i] = compared(a[i] == b[i], a[i], b[i])
+		}
+	case opAnd: // false even if the other side is NaN, so that one condition can guard another
+		for i := range out {
+			if out[i] = a[i] * b[i]; a[i] == 0 || b[i] == 0 {
+				out[i] = 0
+			}
 		}
 	case opSelect:
 		for i := range out {
-			if out[i] = c[i]; a[i] != 0 {
+			switch out[i] = a[i]; a[i] {
+			case 1:
 				out[i] = b[i]
+			case 0:
+				out[i] = c[i]
 			}
 		}
 	case opSqrt:

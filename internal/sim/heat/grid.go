@@ -90,8 +90,11 @@ func (s *System) FullCellTable() state.Table {
 
 // AppendTables appends everything that the next tick reads, but for the Grid.
 func (s *System) AppendTables(tables []state.Table) []state.Table {
-	return append(tables, s.CellTable(), sourceSchema.Bind(&s.Sources))
+	return append(tables, s.CellTable(), s.SourceTable())
 }
+
+// SourceTable returns the sources as columns.
+func (s *System) SourceTable() state.Table { return sourceSchema.Bind(&s.Sources) }
 
 // Active reports whether a tick has anything to do.
 func (s *System) Active() bool { return len(s.Kelvin) > 0 || len(s.Sources) > 0 }

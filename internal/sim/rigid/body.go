@@ -154,14 +154,6 @@ func (s *System) forgetLoads(body int32) {
 	s.loads = slices.DeleteFunc(s.loads, func(l load) bool { return l.Body == body || l.Other == body })
 }
 
-// SetForce replaces the forces on a body with one that lasts a number of ticks.
-func (s *System) SetForce(body int, force num.Vec3, ticks uint64) {
-	s.Forces = slices.DeleteFunc(s.Forces, func(f Force) bool { return int(f.Body) == body })
-	if force != (num.Vec3{}) {
-		s.Forces = append(s.Forces, Force{int32(body), force, ticks})
-	}
-}
-
 // AgeForces counts one tick off every force, and drops those that are spent.
 func (s *System) AgeForces() {
 	for i := range s.Forces {

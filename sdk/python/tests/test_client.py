@@ -136,6 +136,8 @@ def test_batch_trainer(client):
     assert [result["tick"] for result in trainer.step(ids, ticks=10)] == [10] * 3
     (result,) = trainer.transition([{"id": ids[0], "events": [BALL]}], 2, include_observation=False)
     assert (result["tick"], result["bodies"], "observation" in result) == (12, 2, False)
+    with pytest.warns(worldsim.WorldSimWarning, match="evnts"):
+        trainer.transition([{"id": ids[0], "evnts": []}])
     with pytest.raises(ValueError, match="only one"):
         trainer.step(ids, 2, ticks=3)
     report = trainer.benchmark(count=4, ticks=3, repeats=2)

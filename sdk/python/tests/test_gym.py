@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import gc
 
@@ -164,6 +165,8 @@ def test_misuse_is_explained():
         (lambda: step(action_space=[-1, 1]), TypeError, "Box or Discrete"),
         (lambda: COUNTER.make().step(1), gymnasium.error.ResetNeeded, "reset"),
         (lambda: COUNTER.make_vec(2).reset(seed=[1]), ValueError, "each of the 2"),
+        (lambda: COUNTER.make_vec(2).reset(seed=1.5), ValueError, "a seed is 1.5"),
+        (lambda: copy.deepcopy(COUNTER.make()), TypeError, "cannot be copied"),
         (lambda: COUNTER.make_vec(0), worldsim.WorldSimError, "count is 0"),
         (lambda: COUNTER.make(render_mode="human"), ValueError, "rgb_array"),
     ]:
@@ -178,6 +181,12 @@ def test_scheduled_event_that_fails_is_a_warning():
         env.step(-1e30)
         with pytest.warns(worldsim.WorldSimWarning, match="slot 0: tick 1: remove failed.*nobody ✓"):
             env.step(0)
+
+
+def test_scene_that_is_adjusted_is_a_warning():
+    scene = {"quality": "low", "entities": [{"pond": {"material": "water", "radius": 1}}]}
+    with pytest.warns(worldsim.WorldSimWarning, match="coarsened"):
+        dataclasses.replace(COUNTER, scene=scene).make().close()
 
 
 def test_dead_server_is_one_exception_and_closing_is_quiet():

@@ -66,14 +66,16 @@ def test_nothing_is_passed_over_in_silence(world):
         world.spawn_sphere((0, 1, 0), 0.1, velocity=(1, 0, 0))
     with pytest.raises(WorldSimError, match=r"systems\.nbody\.enabled is false"):
         world.spawn_nbody((0, 1, 0), 1)
-    with pytest.raises(WorldSimError, match="ticks is -1"):
+    with pytest.raises(ValueError, match="ticks is -1"):
         world.step(-1)
     with pytest.raises(KeyError, match="no column 'x'"):
         world.bodies["x"]
     with pytest.warns(WorldSimWarning, match="outside the container") as warned:
         world.spawn_sphere((0, 9, 0), 0.1)
     assert warned[0].filename == __file__
-    assert (world.tick, world.bodies.n) == (0, 1)
+    assert (world.tick, len(world.bodies), len(dict(world.bodies))) == (0, 1, 18)
+    with pytest.raises(AttributeError):
+        world.gravity = (0, 0, 0)
 
 
 def test_scenes_load_paused_and_spawned(client, root):

@@ -22,8 +22,8 @@ def decode(column: str | None, dtype: str = "<f8") -> NDArray[Any]:
     return np.frombuffer(bytearray(base64.b64decode(column or "")), dtype)
 
 
-class Columns(Mapping[str, Any]):
-    """One group of an observation, as a mapping from column names to arrays of shape (n,).
+class Columns:
+    """One group of an observation. A column's name gives an array of shape (n,), and `len` gives n.
 
     `pandas.DataFrame(dict(columns))` makes it a table.
     """
@@ -42,7 +42,10 @@ class Columns(Mapping[str, Any]):
         return iter(self._packed)
 
     def __len__(self) -> int:
-        return len(self._packed)
+        return self.n
+
+    def keys(self) -> list[str]:
+        return list(self._packed)
 
     def __repr__(self) -> str:
         return f"<{self.n} rows of {' '.join(self)}>"

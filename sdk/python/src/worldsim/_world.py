@@ -32,6 +32,8 @@ class Picture(bytes):
         return f"<PNG of {len(self)} bytes>"
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        if Path(path).suffix.lower() != ".png":
+            raise ValueError(f"path is {str(path)!r}; it must end in .png")
         Path(path).write_bytes(self)
 
 
@@ -42,6 +44,8 @@ class World:
     `WorldSimError`, and what the server adjusted is a `WorldSimWarning`. Keyword `fields` are
     those of the event of the same name. Leaving a `with` block deletes the world.
     """
+
+    __slots__ = ("client", "id")  # so that world.gravity = … fails, and does not seem to work
 
     def __init__(self, client: Client, wid: str) -> None:
         self.client, self.id = client, wid
@@ -106,6 +110,8 @@ class World:
         temperature: bool = False,
     ) -> State:
         """Apply events, take any number of ticks, and return the state, with the water and the cells if asked."""
+        if not (ticks >= 1 and ticks % 1 == 0):
+            raise ValueError(f"ticks is {ticks!r}; it must be a whole number, at least 1")
         while ticks > _TICKS_PER_REQUEST:
             self._post("step", ticks=_TICKS_PER_REQUEST, events=events)
             ticks, events = ticks - _TICKS_PER_REQUEST, ()
@@ -215,6 +221,8 @@ def _checked(reply: dict[str, Any]) -> dict[str, Any]:
 
 class Body:
     """One rigid body. Each read asks the server, so take `World.bodies` to read many."""
+
+    __slots__ = ("id", "world")
 
     def __init__(self, world: World, body_id: int) -> None:
         self.world, self.id = world, body_id

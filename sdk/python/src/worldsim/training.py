@@ -24,7 +24,9 @@ class BatchTrainer:
     def _advance(self, route: str, ticks_per_world: int, ticks: int | None, **body: Any) -> list[dict[str, Any]]:
         if ticks is not None and ticks_per_world not in (1, ticks):
             raise ValueError(f"ticks is {ticks} and ticks_per_world is {ticks_per_world}; give only one of them")
-        return list(self._post(route, ticks_per_world=ticks_per_world if ticks is None else ticks, **body)["results"])
+        reply = self._post(route, ticks_per_world=ticks_per_world if ticks is None else ticks, **body)
+        warn_of(reply.get("warnings", ()))
+        return list(reply["results"])
 
     def create(self, count: int, config: Mapping[str, Any] | None = None, name_prefix: str = "batch") -> list[str]:
         """Create paused worlds, and return their ids."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import numbers
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import gymnasium
@@ -24,13 +24,32 @@ def _warn_of_options(options: dict[str, Any] | None, known: Sequence[str] = ()) 
     warn_of(f"options[{key!r}] was ignored; a task has no such option" for key in options or () if key not in known)
 
 
+def _limited(task: Task, max_steps: int | None) -> Task:
+    return task if max_steps is None else dataclasses.replace(task, max_steps=max_steps)
+
+
+def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
+    for mode in AutoresetMode:
+        if given in (mode, mode.value, mode.name, mode.name.lower()):
+            return mode
+    raise ValueError(f"autoreset_mode is {given!r}; it must be next_step, same_step, disabled or an AutoresetMode")
+
+
 class TaskEnv(gymnasium.Env[Observations, Any]):
     """One environment of a task. Without `base_url`, it uses a private server."""
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 60}  # noqa: RUF012
 
-    def __init__(self, task: Task, *, base_url: str | None = None, render_mode: str | None = None) -> None:
+    def __init__(
+        self,
+        task: Task,
+        *,
+        base_url: str | None = None,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+    ) -> None:
         check_render_mode(render_mode, self.metadata["render_modes"])
+        task = _limited(task, max_episode_steps)
         self._slots, self._was_reset = Slots(task, 1, "disabled", base_url), False
         self.task, self.render_mode = task, render_mode
         self.action_space, self.observation_space = copy.deepcopy(task.action_space), self._slots.observation_space
@@ -81,9 +100,7 @@ class TaskVectorEnv(VectorEnv[Observations, NDArray[Any], NDArray[Any]]):
         max_episode_steps: int | None = None,
     ) -> None:
         check_render_mode(render_mode, self.metadata["render_modes"])
-        mode = AutoresetMode(autoreset_mode)
-        if max_episode_steps is not None:
-            task = dataclasses.replace(task, max_steps=max_episode_steps)
+        mode, task = _autoreset_mode(autoreset_mode), _limited(task, max_episode_steps)
         self._slots, self._was_reset = Slots(task, num_envs, mode.name.lower(), base_url), False
         self.task, self.num_envs, self.render_mode = task, num_envs, render_mode
         self.metadata = {**self.metadata, "autoreset_mode": mode, "render_fps": self._slots.steps_per_second}
@@ -101,8 +118,10 @@ class TaskVectorEnv(VectorEnv[Observations, NDArray[Any], NDArray[Any]]):
         if isinstance(seed, (int, numbers.Integral)):
             super().reset(seed=int(seed))
             seeds = range(int(seed), int(seed) + self.num_envs)
+        elif isinstance(seed, Sized):
+            seeds = seed
         else:
-            seeds = [None] * self.num_envs if seed is None else seed
+            seeds = [seed] * self.num_envs
         observations = self._slots.reset(seeds, (options or {}).get("reset_mask"))
         self._was_reset = True
         return observations, {}

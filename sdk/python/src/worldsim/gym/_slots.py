@@ -9,7 +9,7 @@ import os
 import secrets
 import weakref
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -82,6 +82,11 @@ class Slots:
         self._over = np.zeros(count, bool)
         self.observation_space = Box(-np.inf, np.inf, (self._size,), np.float32)
         self.steps_per_second: float = 1 / created["step_time"]
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "an environment lives in its server and cannot be copied or pickled; make another from its Task"
+        )
 
     def _post(self, route: str, body: bytes, media: str) -> Step:
         if not self.close.alive:

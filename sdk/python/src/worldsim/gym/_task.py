@@ -47,6 +47,8 @@ class Task:
     def __post_init__(self) -> None:
         if not isinstance(self.action_space, (Box, Discrete)):
             raise TypeError(f"action_space is {self.action_space!r}; it must be a gymnasium.spaces.Box or Discrete")
+        if not isinstance(self.terminated, str):
+            raise TypeError(f"terminated is {self.terminated!r}; it must be an expression, as a string")
         if self.max_steps is not None and self.max_steps < 1:
             raise ValueError(f"max_steps is {self.max_steps}; it must be at least 1, or None")
 

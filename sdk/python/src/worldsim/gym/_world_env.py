@@ -64,14 +64,19 @@ class WorldSimEnv(gymnasium.Env[Observations, NDArray[np.float32]]):
         super().reset(seed=seed)
         config = {**self.config, "auto_start": False, **({} if seed is None else {"seed_hex": f"{seed:x}"})}
         recipe = to_json([config, self.initial_events])
-        if seed is not None and self.world_id is not None and recipe == self._recipe:
-            self.client.restore(self.world_id, self._start)
-        else:
+        if seed is None or recipe != self._recipe or not self._rewind():
             self._replace_world(config, f"gym-{seed or 0}")
         wid, self._recipe, self.step_count = self._world(), recipe, 0
         observation = self.client.state_full(wid)
         self._has_body = observation["bodies"]["n"] > 0
         return self._vector(observation), {"world_id": wid, "tick": 0}
+
+    def _rewind(self) -> bool:
+        """Return whether the world was still there to rewind."""
+        try:
+            return self.world_id is not None and bool(self.client.restore(self.world_id, self._start))
+        except WorldSimError:
+            return False
 
     def _replace_world(self, config: Mapping[str, Any], name: str) -> None:
         self.close()
