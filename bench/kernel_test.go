@@ -168,7 +168,8 @@ func runScene(b *testing.B, scene string, ticks int, run *num.Runner) {
 
 // BenchmarkDemo times the first five seconds of the demo, splashes included.
 func BenchmarkDemo(b *testing.B) {
-	eachPath(b, paths[1:], func(b *testing.B, run *num.Runner) { runScene(b, string(examples.Demo), 300, run) })
+	demo, _ := examples.Find(examples.Demo)
+	eachPath(b, paths[1:], func(b *testing.B, run *num.Runner) { runScene(b, demo.WDL, 300, run) })
 }
 
 // BenchmarkPile drops 1,000 balls into a box and times three seconds.

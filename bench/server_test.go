@@ -16,6 +16,7 @@ import (
 	"worldsim/internal/api"
 	"worldsim/internal/host"
 	"worldsim/internal/num"
+	"worldsim/internal/world"
 )
 
 type server struct {
@@ -90,4 +91,16 @@ func BenchmarkIdleServer(b *testing.B) {
 			b.ReportMetric(100*(cpuTime()-before).Seconds()/b.Elapsed().Seconds(), "%core")
 		})
 	}
+}
+
+// BenchmarkFrame times how long a binary frame of a full high-tier world holds that world up.
+func BenchmarkFrame(b *testing.B) {
+	w := build(b, `{"quality": "high", "events": [{"type": "spawn_fluid_box", "min": [-2, 0, -2], "max": [2, 1, 2]}]}`, nil)
+	check(b, w.Flush())
+	var sheet *world.Sheet
+	for b.Loop() {
+		sheet = w.Sheet(world.SheetOptions{Scalar: "speed"})
+	}
+	b.ReportMetric(float64(len(w.Particles())), "particles")
+	b.ReportMetric(float64(len(sheet.Data))/1e3, "kB")
 }

@@ -14,7 +14,8 @@ func demoCommand() *cobra.Command {
 }
 
 func addDemo(worlds *host.Host) error {
-	scene, err := wdl.Parse(&input.Reader{}, examples.Demo)
+	demo, _ := examples.Find(examples.Demo)
+	scene, err := wdl.Parse(&input.Reader{}, []byte(demo.WDL))
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,8 @@ func routes() []route {
 		plain(get, "/version", ok, "The release, and the version of its arithmetic", version),
 		plain(get, "/openapi.json", ok, "This description", describeAPI),
 		plain(get, "/v1/capabilities", ok, "Systems, events, materials, limits, and what is not built", capabilities),
+		plain(get, "/v1/examples", ok, "The scenes that are built in", listExamples),
+		plain(get, "/v1/examples/{id}/image.png", ok, "A picture of one", getExampleImage, imageParameters...).answering("image/png"),
 
 		posted(post, "/v1/worlds", created, "Create a world", createWorld),
 		posted(post, "/v1/worlds/from-wdl", created, "Create a world from a scene; its events are only queued", createFromWDL),
@@ -40,10 +42,11 @@ func routes() []route {
 		plain(get, w+"/probe", ok, "One quantity at one point", probe, probeParameters...),
 		plain(get, w+"/totals", ok, "Energy, momentum and mass", getTotals),
 		plain(get, w+"/shapes", ok, "The name, geometry and material of each body", getShapes),
+		plain(get, w+"/scene", ok, "A world as it is now, as WDL to edit", getScene),
 		plain(get, w+"/image.png", ok, "A picture of a world", getImage, imageParameters...).answering("image/png"),
 		{
 			method: get, path: w + "/stream", status: ok, summary: "Frames, over a WebSocket or as server-sent events",
-			query: []parameter{{"format", "string", "sse for server-sent events"}}, reply: reflect.TypeFor[host.Frame](), run: stream,
+			query: streamParameters, reply: reflect.TypeFor[host.Frame](), run: stream,
 			replyMedia: "text/event-stream",
 		},
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"strings"
@@ -104,7 +105,7 @@ func step(c *call, request *stepRequest) (reply stepReply, err error) {
 
 type controlRequest struct {
 	Action string   `json:"action" required:"true" enum:"pause resume step flush set_rate reset_time" code:"bad_action"`
-	Rate   *float64 `json:"rate" lenient:"true" range:"[0, 16]" clamp:"true" doc:"For set_rate: simulated seconds per real second, 1 if absent"`
+	Rate   *float64 `json:"rate" lenient:"true" doc:"For set_rate: simulated seconds per real second, 1 if absent. It is clamped to 0 to 16, or if dt is over 0.1 to 1000·dt"`
 }
 
 // Validate warns of what has no effect.
@@ -145,13 +146,23 @@ func control(c *call, request *controlRequest) (reply controlReply, err error) {
 			}
 			return w.Flush()
 		case "set_rate":
-			if w.Pacing.Rate = 1; request.Rate != nil {
-				w.Pacing.Rate = *request.Rate
-			}
+			return c.setRate(w, *cmp.Or(request.Rate, new(1.0)))
 		}
 		return nil
 	})
 	return reply, err
+}
+
+func (c *call) setRate(w *world.World, rate float64) error {
+	before := w.Pacing
+	if warning := w.SetRate(rate); warning != "" {
+		c.Warnf("rate", "%s", warning)
+	}
+	err := c.enforceStrict()
+	if err != nil {
+		w.Pacing = before
+	}
+	return err
 }
 
 type precisionRequest struct {

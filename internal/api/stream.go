@@ -25,6 +25,13 @@ func stream(c *call) (any, error) {
 	if version := c.request.Header.Get("Sec-WebSocket-Version"); upgrade && (version != "13" || c.request.Header.Get("Sec-WebSocket-Key") == "") {
 		return nil, input.Errorf("bad_request", "Sec-WebSocket-Version is %q; a WebSocket needs version 13 and a Sec-WebSocket-Key", input.Shorten(version))
 	}
+	if c.query["format"] == "binary" && !upgrade {
+		return nil, input.Errorf("upgrade_required", "?format=binary needs a WebSocket upgrade")
+	}
+	options, err := readSheetOptions(c)
+	if err != nil {
+		return nil, err
+	}
 	live, err := c.world()
 	if err == nil {
 		err = c.enforceStrict()
@@ -37,6 +44,9 @@ func stream(c *call) (any, error) {
 		return nil, input.Errorf(world.LimitExceeded, "%d streams are open, which is the limit", maxStreams)
 	}
 	s := &subscriber{live: live, warnings: c.Warnings}
+	if c.query["format"] == "binary" {
+		s.sheet, s.unanswered = &options, make(chan struct{}, framesInFlight)
+	}
 	if upgrade {
 		s.overWebSocket(c.writer, c.request)
 	} else {
@@ -47,6 +57,9 @@ func stream(c *call) (any, error) {
 
 type subscriber struct {
 	live *host.Live
+	// A binary stream has options, and a token for each frame that its client has yet to answer.
+	sheet      *world.SheetOptions
+	unanswered chan struct{}
 
 	mu       sync.Mutex
 	warnings input.Warnings // for the next frame
@@ -112,14 +125,25 @@ func (s *subscriber) overWebSocket(w http.ResponseWriter, r *http.Request) {
 			if err != nil {
 				return
 			}
+			select {
+			case <-s.unanswered:
+			default:
+			}
 			s.receive(ctx, message)
 		}
 	}()
-	s.pump(ctx, func(frame []byte) error {
-		writing, cancel := context.WithTimeout(ctx, writeTimeout)
-		defer cancel()
-		return conn.Write(writing, websocket.MessageText, frame)
-	})
+	sender := func(kind websocket.MessageType) func([]byte) error {
+		return func(frame []byte) error {
+			writing, cancel := context.WithTimeout(ctx, writeTimeout)
+			defer cancel()
+			return conn.Write(writing, kind, frame)
+		}
+	}
+	if s.sheet != nil {
+		s.pumpBinary(ctx, *s.sheet, sender(websocket.MessageBinary))
+	} else {
+		s.pump(ctx, sender(websocket.MessageText))
+	}
 	_ = conn.Close(websocket.StatusNormalClosure, "") // it may be closed already
 }
 

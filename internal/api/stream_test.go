@@ -2,9 +2,11 @@ package api
 
 import (
 	"bufio"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"strings"
@@ -130,4 +132,45 @@ func TestConcurrentClientsLoseNoTick(t *testing.T) {
 	}
 	clients.Wait()
 	c.expect(c.ok("GET /v1/worlds", ""), "worlds.0.tick=180 worlds.1.tick=120")
+}
+
+func TestBinaryFramesWaitForTheirAnswersAndSkipAhead(t *testing.T) {
+	c := serve(t)
+	w := c.create(`{"quality": "low"}`)
+	c.ok("POST "+w+"/step", `{"events": [`+ball+`,`+puddle+`, {"type": "set_temperature", "min": [-2, 0, -2], "max": [2, 2, 2], "kelvin": 300}]}`)
+	conn, _, err := websocket.Dial(t.Context(), c.url+w+"/stream?format=binary&scalar=temperature&slice=x", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.CloseNow() }()
+	next := func() (header reply, data []byte) {
+		_, message, err := conn.Read(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		end := 4 + binary.LittleEndian.Uint32(message)
+		return frameOf(string(message[4:end])), message[end:]
+	}
+	header, data := next()
+	c.expect(header, "tick=1 stats.fluid=147 kelvin.1=300 slice.axis=0 slice.width=16 columns.2.name=py columns.2.type=f64")
+	columns, _ := header.at("columns")
+	float := func(fromEnd, index int) float32 {
+		offset := header.number(fmt.Sprintf("columns.%d.offset", len(columns.([]any))-fromEnd))
+		return math.Float32frombits(binary.LittleEndian.Uint32(data[int(offset)+4*index:]))
+	}
+	if lastParticle, low, high := float(2, 4*147-1), float(1, 0), float(1, 15); lastParticle != 300 || low != 300 || high != 293.15 || (4+len(header.text))%8 != 0 {
+		t.Errorf("the last particle is at %g K, and the slice runs from %g to %g", lastParticle, low, high)
+	}
+
+	c.ok("POST "+w+"/step", "")
+	next()
+	for range 30 {
+		c.ok("POST "+w+"/step", "")
+	}
+	if err := conn.Write(t.Context(), websocket.MessageText, []byte("next")); err != nil {
+		t.Fatal(err)
+	}
+	header, _ = next()
+	c.expect(header, "tick=32")
+	c.expect(c.do("GET "+w+"/stream?format=sse&slice=w", ""), "error.code=bad_request")
 }

@@ -35,33 +35,60 @@ type FrameStats struct {
 	Rate    float64      `json:"rate"`
 }
 
-// Frame returns the world as it is now. During a very long tick it repeats the last frame once
-// a second, so that clients do not take the silence for a dead server.
-func (l *Live) Frame(ctx context.Context) (*Frame, error) {
-	if l.frame.Load() != nil {
+// SheetFrame is one message of a binary stream.
+type SheetFrame struct {
+	*world.Sheet
+	Stats FrameStats `json:"stats"`
+
+	revision uint64
+}
+
+// readBriefly is Read that, if the caller has an older frame to repeat, gives up after a second.
+// Clients then do not take a very long tick for a dead server.
+func (l *Live) readBriefly(ctx context.Context, canRepeat bool, read func(w *world.World)) error {
+	if canRepeat {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Second)
 		defer cancel()
 	}
-	err := l.Read(ctx, func(w *world.World) error {
-		if last := l.frame.Load(); last == nil || last.revision != l.revision {
-			l.frame.Store(l.newFrame(w))
-		}
+	err := l.Read(ctx, func(w *world.World) error { read(w); return nil })
+	if canRepeat && errors.Is(err, context.DeadlineExceeded) {
 		return nil
-	})
-	if last := l.frame.Load(); last != nil && (err == nil || errors.Is(err, context.DeadlineExceeded)) {
-		return last, nil
 	}
-	return nil, err
+	return err
 }
 
-func (l *Live) newFrame(w *world.World) *Frame {
-	f := &Frame{T: "frame", Picture: w.Picture(), revision: l.revision}
-	f.Stats = FrameStats{
-		Tick: f.Tick, Time: f.Time, TPS: world.Number(l.clock.achievedRate(w) / w.DT()), TickMS: l.clock.tickMS,
+// Frame returns the world as it is now.
+func (l *Live) Frame(ctx context.Context) (*Frame, error) {
+	err := l.readBriefly(ctx, l.frame.Load() != nil, func(w *world.World) {
+		if last := l.frame.Load(); last == nil || last.revision != l.revision {
+			f := &Frame{T: "frame", Picture: w.Picture(), Stats: l.stats(w), revision: l.revision}
+			f.JSON = sync.OnceValues(func() ([]byte, error) { return json.Marshal(f) })
+			l.frame.Store(f)
+		}
+	})
+	return l.frame.Load(), err
+}
+
+// SheetFrame returns the world as it is now, which is last itself if nothing has changed.
+func (l *Live) SheetFrame(ctx context.Context, options world.SheetOptions, last *SheetFrame) (*SheetFrame, error) {
+	err := l.readBriefly(ctx, last != nil, func(w *world.World) {
+		if last != nil && last.revision == l.revision {
+			return
+		}
+		if l.sheet == nil || l.sheet.revision != l.revision || l.sheetOptions != options {
+			l.sheet, l.sheetOptions = &SheetFrame{w.Sheet(options), l.stats(w), l.revision}, options
+		}
+		last = l.sheet
+	})
+	return last, err
+}
+
+func (l *Live) stats(w *world.World) FrameStats {
+	tick, time := w.Clock()
+	return FrameStats{
+		Tick: tick, Time: time, TPS: world.Number(l.clock.achievedRate(w) / w.DT()), TickMS: l.clock.tickMS,
 		Bodies: len(w.Bodies()), Fluid: len(w.Particles()),
 		Quality: w.Tier(), Auto: !w.Pacing.Locked, Paused: w.Pacing.Paused, Rate: w.Pacing.Rate,
 	}
-	f.JSON = sync.OnceValues(func() ([]byte, error) { return json.Marshal(f) })
-	return f
 }

@@ -28,6 +28,9 @@ type Live struct {
 	revision  uint64 // rises with every change
 	clock     clock
 	snapshots []snapshot
+	// sheet is the newest binary frame, which streams with the same options share.
+	sheet        *SheetFrame
+	sheetOptions world.SheetOptions
 }
 
 func (h *Host) newLive(w *world.World, name *string) *Live {

@@ -39,7 +39,14 @@ func (v View) frame(box num.Box) camera {
 		p := corner.Sub(box.Centre())
 		distance = max(distance, p.Dot(back)+c.focal/margin*max(math.Abs(p.Dot(c.right))/c.centreX, math.Abs(p.Dot(c.up))/c.centreY))
 	}
-	c.eye, c.focal = box.Centre().AddScaled(back, distance), c.focal*v.Zoom
+	c.eye = box.Centre().AddScaled(back, distance)
+	top, bottom := math.Inf(1), math.Inf(-1)
+	for _, corner := range corners(box) {
+		_, y, _ := c.project(corner)
+		top, bottom = min(top, y), max(bottom, y)
+	}
+	// The near corner hangs lowest, so centre what is seen.
+	c.eye, c.focal = c.eye.AddScaled(c.up, (c.centreY-(top+bottom)/2)*distance/c.focal), c.focal*v.Zoom
 	return c
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"worldsim/internal/num"
+	"worldsim/internal/sim/collide"
 )
 
 // The water is drawn in screen space, after van der Laan, Green and Sainz (2009): particles leave
@@ -29,12 +30,31 @@ func (c *canvas) drawWater() {
 	c.smooth(thickness, spare, surface, 1.3, 0, 1)
 	depth := max(c.bounds.Size().Len()/6, 4*c.pitch) // m of water that looks deep
 	c.eachPixel(func(x, y, i int) {
-		if num.Finite(surface[i]) {
-			direction := c.ray(float64(x)+0.5, float64(y)+0.5)
-			wet := waterColour(c.colours[i], c.normal(surface, x, y), direction, 0.25+min(thickness[i]/depth, 1.2))
+		if !num.Finite(surface[i]) {
+			return
+		}
+		direction := c.ray(float64(x)+0.5, float64(y)+0.5)
+		if normal, inside := c.againstWalls(c.normal(surface, x, y), direction, surface[i]); inside {
+			wet := waterColour(c.colours[i], normal, direction, 0.35+min(thickness[i]/depth, 1.1))
 			c.colours[i] = mix(c.colours[i], wet, min(thickness[i]/(0.15*c.pitch), 1)) // a soft outline
 		}
 	})
+}
+
+// againstWalls cuts off the drops that bulge through the container, and flattens the water against it.
+func (c *canvas) againstWalls(normal, direction num.Vec3, distance float64) (flattened num.Vec3, inside bool) {
+	if !c.container || c.bounds.Contains(c.eye) {
+		return normal, true
+	}
+	tank := collide.Placed{Shape: collide.Box(c.bounds.Size().Scale(0.5)), Pos: c.bounds.Centre(), Rot: num.NoRotation().Mat()}
+	enter := tank.Ray(c.eye, direction)
+	if !num.Finite(enter) {
+		return normal, false
+	}
+	_, wall := tank.Distance(tank.Local(c.eye.AddScaled(direction, 0.999999*enter)))
+	behind := (enter - distance) * direction.Dot(wall) / c.pitch
+	flattened, _ = mix(normal, wall, num.Clamp(2-behind/0.15, 0, 1)).Direction(wall)
+	return flattened, true
 }
 
 // splat returns the distance to the nearest particle and the metres of water, in front of the solids.

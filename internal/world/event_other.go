@@ -96,7 +96,7 @@ func (e *setQuality) apply(w *World, _ uint64) error {
 
 // SetTier changes the tier now, ahead of the queue, and logs the change.
 func (w *World) SetTier(tier Tier, lock bool) {
-	w.execute(Command{Event: &setQuality{eventHeader{Type: "set_quality"}, tier, lock}})
+	w.execute(Command{Event: &setQuality{header("set_quality"), tier, lock}})
 }
 
 // removal is embedded by events that may set a name free.

@@ -32,8 +32,8 @@ type documentKeys struct {
 	Queue     input.Value `json:"queue"`
 
 	Paused   *bool       `json:"paused"`
-	Rate     *float64    `json:"rate" range:"[0, 16]" clamp:"true"`
-	Backlog  *float64    `json:"scheduler_accum" range:"[0, 1e21]" clamp:"true"`
+	Rate     *float64    `json:"rate"`
+	Backlog  *float64    `json:"scheduler_accum" range:"[0, 1e23]" clamp:"true"`
 	Tier     *Tier       `json:"qos_effective"`
 	Locked   input.Value `json:"qos_locked"`
 	BudgetMS *float64    `json:"qos_budget_ms" range:"[1, 500]" clamp:"true"`
@@ -101,7 +101,10 @@ func (w *World) loadScalars(r *input.Reader, d *documentKeys) error {
 	w.config.SetSeed(seed)
 	w.tier = or(d.Tier, w.config.Quality)
 	p := &w.Pacing
-	p.Paused, p.Rate, p.Backlog, p.BudgetMS = or(d.Paused, p.Paused), or(d.Rate, p.Rate), or(d.Backlog, 0), or(d.BudgetMS, p.BudgetMS)
+	if warning := w.SetRate(or(d.Rate, p.Rate)); warning != "" {
+		r.Warnf("rate", "%s", warning)
+	}
+	p.Paused, p.Backlog, p.BudgetMS = or(d.Paused, p.Paused), or(d.Backlog, 0), or(d.BudgetMS, p.BudgetMS)
 	if _, named := d.Locked.Text(); named || d.Locked.Absent() { // a lock may be written as its tier
 		if p.Locked = named; named {
 			return r.DecodeKey("qos_locked", d.Locked, new(Tier))

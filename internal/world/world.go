@@ -5,6 +5,7 @@
 package world
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -27,6 +28,23 @@ type Pacing struct {
 	Backlog  float64 // simulated seconds owed
 	BudgetMS float64 // wall time per tick that the quality controller aims under
 	Locked   bool    // the controller may not change the tier
+}
+
+// fastestRate returns the highest Rate allowed. WorldSim 0.1 allows 16, and no tick over 0.1 s.
+// A longer tick may run a thousand times a second, or an orbit could not be watched.
+func (w *World) fastestRate() float64 {
+	if w.config.DT <= 0.1 {
+		return 16
+	}
+	return 1000 * w.config.DT
+}
+
+// SetRate holds a rate to what is allowed, and returns a warning if that changed it.
+func (w *World) SetRate(rate float64) (warning string) {
+	if w.Pacing.Rate = num.Clamp(rate, 0, w.fastestRate()); w.Pacing.Rate != rate {
+		return fmt.Sprintf("is %g; it must be from 0 to %g, so %g was used", rate, w.fastestRate(), w.Pacing.Rate)
+	}
+	return ""
 }
 
 // scalars is the state that is not in a table. It is copied by assignment.

@@ -1,0 +1,90 @@
+package world
+
+import (
+	"fmt"
+	"math"
+
+	"worldsim/internal/num"
+	"worldsim/internal/sim/collide"
+	"worldsim/internal/sim/heat"
+	"worldsim/internal/sim/rigid"
+)
+
+// Outline is a config and the events that would set a new world up like this one.
+type Outline struct {
+	Config Config
+	Events Events
+	Losses []string // what events cannot express
+}
+
+func header(kind string) eventHeader { return eventHeader{Type: kind} }
+
+// unless returns a pointer to a value, or nil if it is the default.
+func unless[T comparable](value, fallback T) *T {
+	if value == fallback {
+		return nil
+	}
+	return &value
+}
+
+// Outline describes the world as it is now. Unlike a snapshot it is for people to edit, and is not exact.
+func (w *World) Outline() Outline {
+	o, labels := Outline{Config: w.config}, w.names.byID()
+	o.Config.AutoStart = true
+	for i := range w.rigid.Bodies {
+		o.Events = append(o.Events, spawnOf(&w.rigid.Bodies[i], labels[w.rigid.Bodies[i].ID]))
+	}
+	if len(w.fluid.Particles) > 0 {
+		o.Events = append(o.Events, &spawnFluidBox{fluidSpawn{eventHeader: header("spawn_fluid_box")}, region{w.waterAsBox()}})
+		o.Losses = append(o.Losses, "the water is written as one box at rest, of about its volume")
+	}
+	for _, m := range w.nbody.Masses {
+		o.Events = append(o.Events, &spawnNBody{header("spawn_nbody"), creation{labels[m.ID]}, m.Pos, m.Mass, m.Vel})
+	}
+	for _, s := range w.heat.Sources {
+		o.Events = append(o.Events, &heatSource{header("heat_source"), creation{labels[s.ID]}, s.Pos, s.Radius, s.Power, s.TTL})
+	}
+	if _, excess := w.heat.Extreme(); excess != 0 {
+		o.Losses = append(o.Losses, "the temperatures of the cells are left out")
+	}
+	if n := len(w.rigid.Forces) + len(w.queue.waiting); n > 0 {
+		o.Losses = append(o.Losses, fmt.Sprintf("%d running forces and waiting events are left out", n))
+	}
+	return o
+}
+
+func spawnOf(b *rigid.Body, name string) Event {
+	spawn := bodySpawn{
+		creation: creation{name}, Pos: b.Pos, Material: materials[b.Material].Name, Vel: b.Vel,
+		Quat: unless(b.Rot, num.NoRotation()), AngVel: unless(b.Spin, num.Vec3{}), Motion: [...]string{"", "static", "kinematic"}[b.Motion],
+		Mass:     unless(b.Mass, materials[b.Material].Density*b.Shape.Volume()),
+		Friction: unless(b.Friction, rigid.Unset), Restitution: unless(b.Restitution, rigid.Unset), Temperature: unless(b.Temperature, heat.Ambient),
+	}
+	radius, halfHeight := b.Shape.Core()
+	switch b.Shape.Kind {
+	case collide.KindSphere:
+		spawn.Type = "spawn_sphere"
+		return &spawnSphere{roundSpawn{spawn, spawn.Material, spawn.Vel, radius}}
+	case collide.KindCapsule:
+		spawn.Type = "spawn_capsule"
+		return &spawnCapsule{roundSpawn{spawn, spawn.Material, spawn.Vel, radius}, halfHeight}
+	default:
+		spawn.Type = "spawn_box"
+		return &spawnBox{spawn, b.Shape.Size}
+	}
+}
+
+// waterAsBox returns a box that stands where the water does, as high as its volume needs.
+func (w *World) waterAsBox() num.Box {
+	water := w.FluidSettings()
+	box := num.Box{Min: num.Splat(math.Inf(1)), Max: num.Splat(math.Inf(-1))}
+	for _, p := range w.fluid.Particles {
+		box = box.Union(num.BoxAround(p.Pos.Wide(), num.Splat(water.Pitch()/2)))
+	}
+	if inside := box.Intersect(w.config.Bounds); inside.HasVolume() {
+		box = inside
+	}
+	volume := float64(float64(len(w.fluid.Particles)) * water.ParticleMass() / water.Density)
+	box.Max.Y = box.Min.Y + max(volume/(box.Size().X*box.Size().Z), water.Pitch())
+	return box
+}

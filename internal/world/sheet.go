@@ -1,0 +1,123 @@
+package world
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"worldsim/internal/num"
+	"worldsim/internal/sim/heat"
+	"worldsim/internal/sim/state"
+)
+
+// SheetOptions is what a Sheet holds beside the state.
+type SheetOptions struct {
+	Scalar string  // of each particle: speed, pressure or temperature
+	Slice  string  // x, y or z for a plane of temperatures across that axis, or empty
+	At     float64 // where the plane is, as a share of the bounds
+}
+
+// Sheet is all that a viewer needs of a world, as columns in one buffer.
+type Sheet struct {
+	Tick      uint64        `json:"tick"`
+	Time      float64       `json:"time"`
+	Hash      string        `json:"hash"`
+	DT        float64       `json:"dt"`
+	Bounds    num.Box       `json:"bounds"`
+	Container bool          `json:"container"`
+	Halted    string        `json:"halted,omitempty"`
+	Errors    []string      `json:"event_errors"`
+	Pitch     float64       `json:"pitch"`
+	Scalar    string        `json:"scalar"`
+	Kelvin    [2]float64    `json:"kelvin"`
+	Slice     *SheetSlice   `json:"slice"`
+	Columns   []SheetColumn `json:"columns"`
+	Data      []byte        `json:"-"`
+}
+
+// SheetSlice is a plane of temperatures. Its column runs along the lower of the other two axes first.
+type SheetSlice struct {
+	Axis   int     `json:"axis"`
+	At     float64 `json:"at"`
+	Width  int     `json:"width"`
+	Height int     `json:"height"`
+}
+
+// SheetColumn is where one column lies in the Data. Each starts at a multiple of 8 bytes.
+type SheetColumn struct {
+	Group  string `json:"group"`
+	Name   string `json:"name"`
+	Type   string `json:"type"`
+	Offset int    `json:"offset"`
+	Length int    `json:"length"`
+}
+
+func (s *Sheet) add(group, name string, width int, packed []byte) {
+	kind := map[int]string{1: "u8", 4: "f32", 8: "f64"}[width]
+	s.Columns = append(s.Columns, SheetColumn{group, name, kind, len(s.Data), len(packed) / width})
+	s.Data = append(append(s.Data, packed...), make([]byte, -len(packed)&7)...)
+}
+
+// addTable narrows every number to float32, but for ids, places and masses.
+func (s *Sheet) addTable(group string, table state.Table, names ...string) {
+	for _, name := range names {
+		c := table.Column(name)
+		width := min(c.Width(), 4)
+		if slices.Contains([]string{"id", "px", "py", "pz", "m"}, name) {
+			width = 8
+		}
+		s.add(group, name, width, table.Pack(c, width, 1))
+	}
+}
+
+// Sheet copies out the world, with every particle.
+func (w *World) Sheet(options SheetOptions) *Sheet {
+	const newestErrors = 3
+	water := w.FluidSettings()
+	s := &Sheet{
+		Tick: w.tick, Time: w.time, Hash: w.Hash(), DT: w.config.DT, Bounds: w.config.Bounds, Container: w.config.Container, Halted: w.halted,
+		Errors: keepNewest(w.EventErrors(), newestErrors), Pitch: water.Pitch(), Scalar: options.Scalar, Kelvin: [2]float64{heat.Ambient, heat.Ambient},
+	}
+	if len(w.heat.Kelvin) > 0 {
+		s.Kelvin = [2]float64{slices.Min(w.heat.Kelvin), slices.Max(w.heat.Kelvin)}
+	}
+	s.addTable("bodies", w.rigid.BodyTable(), "id", "px", "py", "pz", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz",
+		"m", "temperature", "r", "sx", "sy", "sz", "shape", "mat_id", "motion")
+	s.addTable("nbody", w.nbody.Table(), "id", "px", "py", "pz", "vx", "vy", "vz", "m")
+	s.addTable("heat_sources", w.heat.SourceTable(), "id", "px", "py", "pz", "radius", "power_w")
+	s.add("fluid", "points", 4, w.packPoints(options.Scalar))
+	if axis := slices.Index([]string{"x", "y", "z"}, options.Slice); axis >= 0 {
+		w.addSlice(s, axis, options.At)
+	}
+	return s
+}
+
+// packPoints interleaves x, y, z and the scalar, as a graphics processor takes them.
+func (w *World) packPoints(scalar string) []byte {
+	water, packed := w.FluidSettings(), make([]byte, 0, 16*len(w.fluid.Particles))
+	for _, p := range w.fluid.Particles {
+		var value float64
+		switch scalar {
+		case "pressure":
+			value = water.Pressure(float64(p.Rho))
+		case "temperature":
+			value = w.heat.At(p.Pos.Wide())
+		default:
+			value = p.Vel.Wide().Len()
+		}
+		for _, x := range [4]float32{p.Pos.X, p.Pos.Y, p.Pos.Z, float32(value)} {
+			packed = binary.LittleEndian.AppendUint32(packed, math.Float32bits(x))
+		}
+	}
+	return packed
+}
+
+func (w *World) addSlice(s *Sheet, axis int, at float64) {
+	across := [3][2]int{{1, 2}, {0, 2}, {0, 1}}[axis]
+	width, height, bounds := w.heat.Res[across[0]], w.heat.Res[across[1]], w.config.Bounds
+	s.Slice = &SheetSlice{axis, at, width, height}
+	s.add("heat", "slice", 4, computeF32(width*height, 1, func(i int) float64 {
+		share := num.Along(axis, at).With(across[0], (float64(i%width)+0.5)/float64(width)).With(across[1], (float64(i/width)+0.5)/float64(height))
+		return w.heat.At(bounds.Min.Add(share.Mul(bounds.Size())))
+	}))
+}
