@@ -6,7 +6,7 @@ import pytest
 
 import worldsim
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parent
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -30,7 +30,7 @@ def root():
     return ROOT
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def missing():
     """Return a function that skips a test for want of something, or fails it if nothing may be skipped."""
     return lambda what: (pytest.fail if os.environ.get("WORLDSIM_NO_SKIP") else pytest.skip)(f"needs {what}")

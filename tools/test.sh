@@ -18,4 +18,4 @@ echo "python"
 [ -x .venv/bin/pip ] || python3 -m venv .venv
 .venv/bin/pip install -q --disable-pip-version-check -r tools/requirements.txt
 .venv/bin/pip install -q --disable-pip-version-check --no-deps stable-baselines3 # without gigabytes of PyTorch
-.venv/bin/python -m pytest sdk/python
+.venv/bin/python -m pytest
