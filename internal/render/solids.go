@@ -66,9 +66,8 @@ func (t *tracer) trace(x, y float64) (colour num.Vec3, distance float64) {
 	}
 	hit, distance := t.seen.nearest(t.solids, x, y, t.eye, direction, distance)
 	if p := t.eye.AddScaled(direction, distance); hit != nil {
-		local := hit.Local(p)
-		_, normal := hit.Distance(local)
-		colour = t.shade(p, hit.Rot.Apply(normal), direction, hit.paint(local, normal), 0.35)
+		normal := hit.NormalAtHit(t.eye, direction, distance)
+		colour = t.shade(p, normal, direction, hit.paint(hit.Local(p), hit.Rot.Unapply(normal)), 0.35)
 	} else if num.Finite(distance) {
 		colour = t.shade(p, num.V(0, 1, 0), direction, t.floorPaint(p), 0)
 	}
@@ -77,7 +76,7 @@ func (t *tracer) trace(x, y float64) (colour num.Vec3, distance float64) {
 
 // paint darkens a box's edges and every other octant of a round body, so that spin shows.
 func (s *solid) paint(local, normal num.Vec3) num.Vec3 {
-	dark := local.Product() < 0
+	dark := s.Geometry == nil && local.Product() < 0
 	if s.Kind == collide.KindBox {
 		inset := s.Size.Sub(local.Abs()).With(normal.Abs().LargestAxis(), math.Inf(1))
 		dark = min(inset.X, inset.Y, inset.Z) < 0.08*s.Thickness()

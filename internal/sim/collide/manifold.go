@@ -41,10 +41,20 @@ func (m *Manifold) flip() {
 	}
 }
 
-// Between finds the points where a and b are within margin of each other.
+// Between finds the points where two convex shapes are within margin of each other.
 func (m *Manifold) Between(a, b *Placed, margin float64) {
 	m.Count = 0
 	switch {
+	case a.Kind > KindBox && b.Kind == KindSphere:
+		distance, normal := a.Distance(a.Local(b.Pos))
+		m.Normal, m.Gap = a.Rot.Apply(normal), distance-b.Bound
+		m.add(b.Pos.AddScaled(m.Normal, -b.Bound), m.Gap, margin)
+	case b.Kind > KindBox && a.Kind == KindSphere:
+		m.Between(b, a, margin)
+		m.flip()
+	case a.Kind > KindBox || b.Kind > KindBox:
+		ours, theirs := convexOf(a), convexOf(b)
+		m.convexAndConvex(&ours, &theirs, margin)
 	case a.Kind == KindBox && b.Kind == KindBox:
 		m.boxAndBox(a, b, margin)
 	case a.Kind == KindBox:
@@ -57,9 +67,13 @@ func (m *Manifold) Between(a, b *Placed, margin float64) {
 	}
 }
 
-// AgainstWall finds the points where b is within margin of the solid half-space normal·x < offset.
+// AgainstWall finds the points where a convex b is within margin of the solid half-space normal·x < offset.
 func (m *Manifold) AgainstWall(normal num.Vec3, offset float64, b *Placed, margin float64) {
 	m.Normal, m.Count, m.Gap = normal, 0, math.Inf(1)
+	if b.Kind > KindBox {
+		m.featureAgainstWall(offset, b, margin)
+		return
+	}
 	consider := func(point num.Vec3) {
 		gap := normal.Dot(point) - offset
 		m.Gap = min(m.Gap, gap)

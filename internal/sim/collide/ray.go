@@ -13,10 +13,32 @@ func (p *Placed) Ray(origin, direction num.Vec3) float64 {
 		return rayToBall(origin.Sub(p.Pos), direction, p.Bound)
 	}
 	origin, direction = p.Local(origin), p.Rot.Unapply(direction)
-	if p.Kind == KindBox {
+	switch p.Kind {
+	case KindBox:
 		return rayToBox(origin, direction, p.Size)
+	case KindCylinder:
+		return p.rayToCylinder(origin, direction)
+	case KindHull:
+		return p.Geometry.rayToHull(origin, direction)
+	case KindMesh:
+		_, distance := p.Geometry.rayToMesh(origin, direction)
+		return distance
+	case KindCompound:
+		return p.Geometry.rayToCompound(origin, direction)
 	}
 	return p.rayToCapsule(origin, direction)
+}
+
+// NormalAtHit returns the outward normal where a ray met the shape. A mesh's faces the ray.
+func (p *Placed) NormalAtHit(origin, direction num.Vec3, distance float64) num.Vec3 {
+	if p.Kind == KindMesh {
+		if i, _ := p.Geometry.rayToMesh(p.Local(origin), p.Rot.Unapply(direction)); i >= 0 {
+			normal := p.Rot.Apply(p.Geometry.facets[i].normal)
+			return normal.Scale(-sign(normal.Dot(direction)))
+		}
+	}
+	_, normal := p.Distance(p.Local(origin.AddScaled(direction, distance)))
+	return p.Rot.Apply(normal)
 }
 
 // rayToBall measures from the nearest approach, which keeps its precision for a distant ball.

@@ -94,7 +94,20 @@ func (c *Settings) openShare(point num.Vec3) float64 {
 // insideShape returns the share of the kernel that a shape covers, and −∇ of that share, for a
 // point at distance d along normal. Vectors are in the shape's frame.
 func (m *mover) insideShape(shape *collide.Shape, point num.Vec3, d float64, normal num.Vec3) (float64, num.Vec3) {
-	if shape.Kind == collide.KindBox { // the product of three slabs
+	switch shape.Kind {
+	case collide.KindCompound:
+		return m.insideParts(shape.Geometry.Pieces(), point)
+	case collide.KindCylinder:
+		return m.insideCylinder(shape, point)
+	case collide.KindHull, collide.KindMesh:
+		factor := 1.0
+		if shape.Kind == collide.KindHull { // as curved as the ball with its ratio of volume to area
+			radius := 3 * shape.Volume() / shape.Area()
+			factor = radius / (radius + d)
+		}
+		share, slope := beyondPlane(d * m.perH)
+		return float64(share * factor), normal.Scale(slope * factor * m.perH)
+	case collide.KindBox: // the product of three slabs
 		var share, slope [3]float64
 		for axis := range 3 {
 			x, half := point.At(axis), shape.Size.At(axis)
@@ -117,6 +130,36 @@ func (m *mover) insideShape(shape *collide.Shape, point num.Vec3, d float64, nor
 	return float64(share * factor), normal.Scale(slope * factor * m.perH)
 }
 
+// insideCylinder is the product of a slab and an endless rod.
+func (m *mover) insideCylinder(shape *collide.Shape, point num.Vec3) (float64, num.Vec3) {
+	radius, half := shape.Core()
+	across := func(x, half float64) (share, slope float64) {
+		near, nearSlope := beyondPlane(float64((x - half) * m.perH))
+		far, farSlope := beyondPlane(float64((x + half) * m.perH))
+		return near - far, float64((nearSlope - farSlope) * m.perH)
+	}
+	radial, out := point.With(1, 0).Direction(num.Vec3{})
+	slab, slabSlope := across(math.Abs(point.Y), half)
+	rod, rodSlope := across(out, radius)
+	factor := math.Sqrt(radius / max(out, radius))
+	return float64(slab * rod * factor), radial.Scale(slab*rodSlope*factor).With(1, math.Copysign(slabSlope*rod*factor, point.Y))
+}
+
+// insideParts adds up the parts of a compound, and holds the sum to the whole kernel.
+func (m *mover) insideParts(parts []collide.Placed, point num.Vec3) (share float64, gradient num.Vec3) {
+	for i := range parts {
+		part := &parts[i]
+		if point.Sub(part.Pos).Len() >= part.Bound+m.H+m.H {
+			continue
+		}
+		local := part.Local(point)
+		distance, normal := part.Distance(local)
+		covered, slope := m.insideShape(&part.Shape, local, max(distance, 0), normal)
+		share, gradient = share+covered, gradient.Add(part.Rot.Apply(slope))
+	}
+	return min(share, 1), gradient.Scale(1 / max(share, 1))
+}
+
 // meetSolid exchanges one substep's impulse between a particle and a solid.
 func (m *mover) meetSolid(p *parcel, solid *Solid, out *push) {
 	arm := p.pos.Sub(solid.Pos)
@@ -124,7 +167,7 @@ func (m *mover) meetSolid(p *parcel, solid *Solid, out *push) {
 		return
 	}
 	local := solid.Rot.Unapply(arm)
-	distance, normal := solid.Distance(local)
+	distance, normal := solid.DistanceWithin(local, 2*m.H)
 	if distance >= 2*m.H {
 		return
 	}

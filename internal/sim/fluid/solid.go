@@ -95,7 +95,8 @@ func (v *solver) dragSmallSolids() {
 			vel := narrow(v.velocity(j).AddScaled(impulse, -w/(weights*mass)))
 			v.columns.vx[j], v.columns.vy[j], v.columns.vz[j] = vel.X, vel.Y, vel.Z
 		})
-		spinMomentum := s.Rot.Apply(s.Rot.Unapply(s.Spin).Mul(s.Inertia(s.Mass)))
+		axes := s.PrincipalAxes()
+		spinMomentum := axes.Apply(axes.Unapply(s.Spin).Mul(s.Inertia(s.Mass)))
 		s.receive(lift.Add(impulse), spinMomentum.Scale(-still/(s.Mass+still)))
 	}
 }

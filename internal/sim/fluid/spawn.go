@@ -126,7 +126,7 @@ func solidsAlong(near []*collide.Placed, solids []collide.Placed, row num.Box, h
 
 func insideAny(solids []*collide.Placed, point num.Vec3, margin float64) bool {
 	for _, solid := range solids {
-		if distance, _ := solid.Distance(solid.Local(point)); distance < margin {
+		if distance, _ := solid.DistanceWithin(solid.Local(point), margin); distance < margin {
 			return true
 		}
 	}

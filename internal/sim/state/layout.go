@@ -8,7 +8,8 @@
 //	var masses = state.Declare[Mass]("nbody")
 //
 // Hashing, copying, snapshots and observations all work from that declaration. A field with no
-// tag is refused, so none can be forgotten.
+// tag is refused, so none can be forgotten. One tagged col:"-" is only copied: it must be
+// immutable, and its owner must hash and store it.
 package state
 
 import (
@@ -62,6 +63,9 @@ func structColumns(row reflect.Type, offset uintptr) []Column {
 	var columns []Column
 	for field := range row.Fields() {
 		names := strings.Fields(field.Tag.Get("col"))
+		if field.Tag.Get("col") == "-" {
+			continue
+		}
 		if len(names) == 0 && field.Type.Kind() == reflect.Struct {
 			columns = append(columns, structColumns(field.Type, offset+field.Offset)...)
 			continue
