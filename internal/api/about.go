@@ -3,6 +3,7 @@ package api
 import (
 	"worldsim/internal/host"
 	"worldsim/internal/render"
+	"worldsim/internal/sim/collide"
 	"worldsim/internal/sim/expr"
 	"worldsim/internal/world"
 )
@@ -47,10 +48,12 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"log_entries": world.MaxLog, "event_errors": world.MaxEventErrors, "substeps_per_tick": world.MaxSubsteps,
 			"envs": host.MaxEnvs, "slots_per_env": maxSlots, "numbers_per_env_step": maxEnvNumbers, "image_side": render.MaxSide,
 			"expression_bytes": expr.MaxLength, "expression_depth": expr.MaxDepth, "expression_operations": expr.MaxInstructions,
-			"point_masses_for_energy": world.MaxMassesForEnergy,
+			"point_masses_for_energy": world.MaxMassesForEnergy, "rays_per_request": world.MaxRays,
+			"hull_points": collide.MaxHullPoints, "hull_corners": collide.MaxHullCorners, "compound_parts": collide.MaxParts,
+			"mesh_vertices": collide.MaxMeshVertices, "mesh_triangles": collide.MaxMeshTriangles,
 		},
 		NotBuilt: []string{
-			"joints", "cylinders, hulls, meshes and compounds", "heat exchange with bodies", "convection", "emitters and drains",
+			"joints", "heat exchange with bodies", "convection", "emitters and drains",
 			"tree gravity", "persistence", "authentication", "laws", "entities", "grids", "robots", "clustering",
 		},
 		Threads: c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),

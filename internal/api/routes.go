@@ -42,6 +42,7 @@ func routes() []route {
 		plain(get, w+"/probe", ok, "One quantity at one point", probe, probeParameters...),
 		plain(get, w+"/totals", ok, "Energy, momentum and mass", getTotals),
 		plain(get, w+"/shapes", ok, "The name, geometry and material of each body", getShapes),
+		posted(post, w+"/raycast", ok, "What each of many rays meets first", raycast).findingWorldFirst(),
 		plain(get, w+"/scene", ok, "A world as it is now, as WDL to edit", getScene),
 		plain(get, w+"/image.png", ok, "A picture of a world", getImage, imageParameters...).answering("image/png"),
 		{

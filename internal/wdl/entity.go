@@ -116,9 +116,9 @@ func (s *entitySpec) describe(r *input.Reader, event map[string]any) {
 	kind := strings.TrimSpace(shape[:strings.IndexAny(shape+"[", "[(=")])
 	kind, _, _ = strings.Cut(kind, " ")
 	for _, name := range []string{"half_height", "hx", "hy", "hz"} {
-		owner := map[bool]string{true: "capsule", false: "box"}[name == "half_height"]
-		if _, given := sizes[name]; given && kind != owner {
-			r.Warnf("shape", "has %s, which was ignored; only a %s takes it", name, owner)
+		owners := map[bool][]string{true: {"capsule", "cylinder"}, false: {"box"}}[name == "half_height"]
+		if _, given := sizes[name]; given && !slices.Contains(owners, kind) {
+			r.Warnf("shape", "has %s, which was ignored; only a %s takes it", name, strings.Join(owners, " or "))
 		}
 	}
 	switch {
@@ -127,6 +127,18 @@ func (s *entitySpec) describe(r *input.Reader, event map[string]any) {
 		return
 	case kind == "box":
 		event["type"], event["half_extents"] = "spawn_box", half
+	case (kind == "hull" || kind == "mesh" || kind == "compound") && !water:
+		event["type"] = "spawn_" + kind
+		if _, given := sizes["r"]; given || s.Radius != nil {
+			r.Warnf("radius", "was ignored, because a %s has none", kind)
+		}
+	case kind == "cylinder" && !water:
+		event["type"], event["radius"] = "spawn_cylinder", radius
+		if given, ok := sizes["half_height"]; ok {
+			event["half_height"] = given
+		} else if event["half_height"] == nil {
+			event["half_height"] = 0.2 // as a capsule's
+		}
 	case kind == "capsule" && !water:
 		event["type"], event["radius"] = "spawn_capsule", radius
 		if given, ok := sizes["half_height"]; ok {
@@ -135,7 +147,7 @@ func (s *entitySpec) describe(r *input.Reader, event map[string]any) {
 	default:
 		event["type"], event["radius"] = "spawn_sphere", radius
 		if kind != "sphere" && (kind != "fluid" || !water) {
-			r.Warnf("shape", "is %q, so a sphere was used; a body may be a sphere, capsule or box, and water a sphere or box", s.Shape)
+			r.Warnf("shape", "is %q, so a sphere was used; a body may be a sphere, capsule, box, cylinder, hull, mesh or compound, and water a sphere or box", s.Shape)
 		}
 	}
 	if s.HalfExtents != nil && kind != "box" {

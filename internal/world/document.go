@@ -73,6 +73,9 @@ func (w *World) Document() Document {
 			d[parent] = columnSection(table)
 		}
 	}
+	if rows := w.geometryRows(); rows != nil {
+		d["geometry"] = rows
+	}
 	d["fluid"].(Document)["p"] = w.packedPressures()
 	return d
 }

@@ -17,7 +17,7 @@ const lightestBody = 1e-6
 type bodySpawn struct {
 	eventHeader
 	creation
-	Pos         num.Vec3  `json:"pos" required:"true" limit:"1e9" doc:"Of the centre, m"`
+	Pos         num.Vec3  `json:"pos" required:"true" limit:"1e9" doc:"Of the centre, or of the origin of the points, vertices or parts, m"`
 	Material    string    `json:"material" default:"steel" range:"[0, 256]"`
 	Vel         num.Vec3  `json:"vel" default:"[0,0,0]" limit:"1e6" doc:"m/s"`
 	Quat        *num.Quat `json:"quat,omitempty" limit:"1e6" doc:"Orientation as [x, y, z, w]; it is normalised"`
@@ -60,7 +60,9 @@ func (e *roundSpawn) Validate(r *input.Reader) error {
 }
 
 // Validate refuses an unknown material.
-func (e *spawnBox) Validate(r *input.Reader) error {
+func (e *spawnBox) Validate(r *input.Reader) error { return e.validateStrictly(r) }
+
+func (e *bodySpawn) validateStrictly(r *input.Reader) error {
 	if findMaterial(e.Material) < 0 {
 		return r.Failf("material", "is %q; it must be one of %s", e.Material, materialNames())
 	}
@@ -121,6 +123,10 @@ func (e *bodySpawn) add(w *World, id uint64, shape collide.Shape) error {
 		Mass:     or(e.Mass, or(e.Density, materials[material].Density)*shape.Volume()),
 		Friction: or(e.Friction, rigid.Unset), Restitution: or(e.Restitution, rigid.Unset),
 		Motion: map[string]rigid.Motion{"static": rigid.Static, "kinematic": rigid.Kinematic}[e.Motion],
+	}
+	if centre := shape.Centre(); centre != (num.Vec3{}) {
+		placed := body.Placed()
+		body.Pos = placed.World(centre)
 	}
 	if body.Mass < lightestBody {
 		w.warnf("%s: its mass would be %.3g kg, so the least allowed, %g, was used", e.Type, body.Mass, lightestBody)

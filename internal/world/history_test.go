@@ -24,6 +24,11 @@ func randomEvent(rng *num.RNG, tick uint64) string {
 		fmt.Sprintf(`"spawn_capsule", "radius": 0.1, "pos": %v, "angvel": %v, "name": "n%d"`, pos, small, rng.Uint64()),
 		fmt.Sprintf(`"spawn_box", "half_extents": [0.2, 0.1, 0.25], "pos": %v, "density": %v, "friction": 0.8`, pos, rng.Uniform(300, 9000)),
 		fmt.Sprintf(`"spawn_box", "half_extents": [0.1, 0.1, 0.1], "pos": %v, "vel": %v, "motion": "kinematic"`, pos, small.Scale(0.2)),
+		fmt.Sprintf(`"spawn_cylinder", "radius": 0.12, "half_height": 0.1, "pos": %v, "angvel": %v, "material": "wood"`, pos, small),
+		fmt.Sprintf(`"spawn_hull", "points": [[0, 0, 0], [0.3, 0, 0], [0, 0.2, 0], [0, 0, 0.25], %v], "pos": %v`, small.Scale(0.2), pos),
+		fmt.Sprintf(`"spawn_compound", "pos": %v, "parts": [{"kind": "sphere", "radius": 0.1, "pos": %v},
+			{"kind": "hull", "points": [[0, 0, 0], [0.2, 0, 0], [0, 0.2, 0], [0, 0, 0.2]], "quat": [1, 2, 3, 4]}]`, pos, small.Scale(0.1)),
+		fmt.Sprintf(`"spawn_mesh", "obj": "v -3 0 -3\nv 3 0 -3\nv 3 1 3\nv -3 0 3\nf 1 2 3 4", "scale": 0.1, "pos": %v`, pos.With(1, 0.1)),
 		fmt.Sprintf(`"spawn_fluid", "center": %v, "radius": %v, "temperature": 330`, wet, rng.Uniform(0.2, 0.6)),
 		fmt.Sprintf(`"spawn_fluid_box", "min": [0, 0, 0], "max": [1.4, %v, 0.8]`, rng.Uniform(0.1, 0.7)),
 		fmt.Sprintf(`"spawn_nbody", "pos": %v, "mass": 1e9`, pos),
@@ -47,7 +52,7 @@ func randomEvent(rng *num.RNG, tick uint64) string {
 // One world never stops. A second is replaced, at random ticks, by its own fork or by its own
 // snapshot passed through JSON. A third is replayed from the log. All must keep the same hash.
 func TestForksSnapshotsAndReplayContinueToTheSameHash(t *testing.T) {
-	var met struct{ contact, water, sleeper, force, queue int }
+	var met struct{ contact, water, sleeper, force, queue, geometry int }
 	rapid.Check(t, func(t *rapid.T) {
 		rng := num.NewRNG(rapid.Uint64().Draw(t, "seed"))
 		steady, interrupted := worldOf(t, historyConfig, historyScene), worldOf(t, historyConfig, historyScene)
@@ -64,6 +69,7 @@ func TestForksSnapshotsAndReplayContinueToTheSameHash(t *testing.T) {
 				interrupted = throughJSON(t, interrupted)
 				interrupted.run.Pool = fastPool
 				count(&met.contact, interrupted.Document()["rigid"].(Document)["contacts"].(Document)["n"].(int) > 4)
+				count(&met.geometry, steady.geometryBytes() > 0)
 				count(&met.water, len(steady.Particles()) > 0)
 				count(&met.sleeper, steady.Bodies()[1].Island != 0)
 				count(&met.force, len(steady.rigid.Forces) > 0)
@@ -84,7 +90,7 @@ func TestForksSnapshotsAndReplayContinueToTheSameHash(t *testing.T) {
 			t.Fatal("the replay ends at another hash")
 		}
 	})
-	if min(met.contact, met.water, met.sleeper, met.force, met.queue) == 0 {
+	if min(met.contact, met.water, met.sleeper, met.force, met.queue, met.geometry) == 0 {
 		t.Errorf("some kind of state was never in a snapshot: %+v", met)
 	}
 	t.Logf("snapshots that held each kind of state: %+v", met)

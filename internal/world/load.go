@@ -50,7 +50,7 @@ func (w *World) Load(r *input.Reader, document input.Value) (*World, error) {
 }
 
 func (w *World) load(r *input.Reader, document input.Value) error {
-	others := []string{"rng_state", "pending_steps"}
+	others := []string{"rng_state", "pending_steps", "geometry"}
 	for _, table := range w.columnTables() {
 		others = append(others, table.Name())
 	}
@@ -68,6 +68,9 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 		w.names = names{} // they were of other bodies
 	}
 	if err := w.loadTables(r, document); err != nil {
+		return err
+	}
+	if err := w.loadGeometry(r, document); err != nil {
 		return err
 	}
 	if err := r.Key("heat", func() error { return w.loadHeat(r, d.Heat) }); err != nil {

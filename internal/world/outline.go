@@ -61,15 +61,25 @@ func spawnOf(b *rigid.Body, name string) Event {
 		Friction: unless(b.Friction, rigid.Unset), Restitution: unless(b.Restitution, rigid.Unset), Temperature: unless(b.Temperature, heat.Ambient),
 	}
 	radius, halfHeight := b.Shape.Core()
+	placed, g := b.Placed(), b.Shape.Geometry
+	if g != nil {
+		spawn.Pos = placed.World(g.Centre.Neg())
+	}
+	spawn.Type = "spawn_" + kindNames[b.Shape.Kind]
 	switch b.Shape.Kind {
+	case collide.KindCylinder:
+		return &spawnCylinder{spawn, radius, halfHeight}
+	case collide.KindHull:
+		return &spawnHull{geometrySpawn{bodySpawn: spawn}, g.Points}
+	case collide.KindMesh:
+		return &spawnMesh{geometrySpawn: geometrySpawn{bodySpawn: spawn}, Vertices: g.Points, Triangles: listTriangles(g.Triangles)}
+	case collide.KindCompound:
+		return &spawnCompound{geometrySpawn{bodySpawn: spawn}, listParts(g.Parts)}
 	case collide.KindSphere:
-		spawn.Type = "spawn_sphere"
 		return &spawnSphere{roundSpawn{spawn, spawn.Material, spawn.Vel, radius}}
 	case collide.KindCapsule:
-		spawn.Type = "spawn_capsule"
 		return &spawnCapsule{roundSpawn{spawn, spawn.Material, spawn.Vel, radius}, halfHeight}
 	default:
-		spawn.Type = "spawn_box"
 		return &spawnBox{spawn, b.Shape.Size}
 	}
 }

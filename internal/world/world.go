@@ -126,7 +126,7 @@ func (w *World) CopyFrom(source *World) {
 // Footprint returns a rough count of the bytes that a copy takes once it is running.
 func (w *World) Footprint() int {
 	const bare, perBody, perParticle, perMass, perCell, perCommand = 2500, 2000, 170, 120, 24, 32
-	return bare + perBody*len(w.rigid.Bodies) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
+	return bare + w.geometryBytes() + perBody*len(w.rigid.Bodies) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
 		perCell*max(len(w.heat.Kelvin), min(len(w.heat.Sources), 1)*w.heat.Cells()) + perCommand*len(w.queue.waiting)
 }
 
@@ -139,6 +139,7 @@ func (w *World) Hash() string {
 	h.AddWords("tier", uint64(w.tier))
 	h.AddWords("heat.res", uint64(w.heat.Res[0]), uint64(w.heat.Res[1]), uint64(w.heat.Res[2]))
 	w.config.addTo(&h)
+	w.hashGeometry(&h)
 	var list [tableCount]state.Table
 	for _, table := range w.tables(&list) {
 		h.AddTable(table)
