@@ -20,6 +20,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {{axis: number, at: number, width: number, height: number} | null} slice
  * @property {{tps: number, tick_ms: number, bodies: number, fluid: number, quality: string, auto: boolean, paused: boolean, rate: number}} stats
  * @property {Columns} bodies
+ * @property {Map<number, import("./surfaces.js").Surface>} surfaces by row of the bodies; the pane adds them
  * @property {Columns} nbody
  * @property {Columns} heat_sources
  * @property {Columns} fluid
@@ -27,7 +28,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  */
 
 /** The codes of the bodies' shape and motion columns. */
-export const SHAPE = { sphere: 0, capsule: 1, box: 2 };
+export const SHAPE = { sphere: 0, capsule: 1, box: 2, cylinder: 3, hull: 4, mesh: 5, compound: 6 };
 export const MOTION = { dynamic: 0, static: 1, kinematic: 2 };
 
 /** @type {Record<string, Float64ArrayConstructor | Float32ArrayConstructor | Uint8ArrayConstructor>} */

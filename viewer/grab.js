@@ -40,8 +40,8 @@ function steer({ bodies, stats, dt }, row, goal, lag) {
 /** @type {(pane: Pane, pixel: Vec) => Grip | null} takes hold of the body at a pixel, to move it across the view */
 export function grab(pane, pixel) {
   const bodies = pane.frame?.bodies;
-  const hit = bodies && pickBody(bodies, pane.lens.ray(pixel[0], pixel[1]));
-  if (!hit || isVastFloor(bodies, hit.row)) return null;
+  const hit = pane.frame && pickBody(pane.frame, pane.lens.ray(pixel[0], pixel[1]));
+  if (!bodies || !hit || isVastFloor(bodies, hit.row)) return null;
   const id = bodies.id[hit.row];
   const offset = sub(vectorAt(bodies, "p", hit.row), hit.point);
   let [point, isHeld] = [hit.point, true];

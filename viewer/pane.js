@@ -7,6 +7,7 @@ import { placePins } from "./pins.js";
 import { watchPointer } from "./pointer.js";
 import { Renderer } from "./renderer.js";
 import { Stream } from "./stream.js";
+import { Surfaces } from "./surfaces.js";
 
 /** @import {Summary} from "./api.js" */
 /** @import {Frame} from "./frame.js" */
@@ -25,6 +26,10 @@ export class Pane {
   #troubles = { stream: "", graphics: "" };
   #request = 0;
   #wasDown = false;
+  #surfaces = new Surfaces(
+    () => this.call("GET", "/shapes"),
+    () => this.#showSurfaces(),
+  );
 
   /**
    * @param {Lab} lab
@@ -122,10 +127,15 @@ export class Pane {
   #receive(frame) {
     const known = this.frame?.event_errors;
     for (const error of frame.event_errors) if (known && !known.includes(error)) toast(error);
-    this.frame = frame;
+    this.frame = { ...frame, surfaces: this.#surfaces.of(frame.bodies) };
     this.#troubles.stream = "";
     this.#wasDown = false;
     this.lab.receive();
+    this.redraw();
+  }
+
+  #showSurfaces() {
+    this.frame &&= { ...this.frame, surfaces: this.#surfaces.of(this.frame.bodies) };
     this.redraw();
   }
 

@@ -1,7 +1,7 @@
 // What is under the pointer.
 
 import { SHAPE, vectorAt } from "./frame.js";
-import { add, clamp, dot, length, sub, unrotate } from "./math.js";
+import { add, clamp, cross, dot, length, sub, unrotate } from "./math.js";
 
 /** @import {Lens} from "./camera.js" */
 /** @import {Columns, Frame} from "./frame.js" */
@@ -12,14 +12,28 @@ function distanceTo(bodies, row, p) {
   const size = vectorAt(bodies, "s", row);
   if (bodies.shape[row] === SHAPE.box) return length(p.map((x, axis) => Math.max(Math.abs(x) - size[axis], 0)));
   if (bodies.shape[row] === SHAPE.capsule) return length([p[0], p[1] - clamp(p[1], -size[1], size[1]), p[2]]) - size[0];
+  if (bodies.shape[row] === SHAPE.cylinder) return Math.max(Math.hypot(p[0], p[2]) - size[0], Math.abs(p[1]) - size[1]);
   return length(p) - bodies.r[row];
+}
+
+/** @type {(vertices: Float32Array, origin: Vec, direction: Vec) => number} to the first triangle (Möller and Trumbore) */
+function rayToTriangles(vertices, origin, direction) {
+  let nearest = Infinity;
+  for (let i = 0; i < vertices.length; i += 24) {
+    const [a, b, c] = [i, i + 8, i + 16].map((at) => [vertices[at], vertices[at + 1], vertices[at + 2]]);
+    const [ab, ac, offset] = [sub(b, a), sub(c, a), sub(origin, a)];
+    const [p, q] = [cross(direction, ac), cross(offset, ab)];
+    const [u, v, t] = [dot(offset, p), dot(direction, q), dot(ac, q)].map((x) => x / dot(ab, p));
+    if (u >= 0 && v >= 0 && u + v <= 1 && t >= 0) nearest = Math.min(nearest, t);
+  }
+  return nearest;
 }
 
 /**
  * Returns the first body that a ray meets. Each step is as long as the distance to the surface, so none passes through.
- * @type {(bodies: Columns, ray: Ray) => {row: number, point: Vec} | null}
+ * @type {(frame: Frame, ray: Ray) => {row: number, point: Vec} | null}
  */
-export function pickBody(bodies, ray) {
+export function pickBody({ bodies, surfaces }, ray) {
   let [row, nearest] = [-1, Infinity];
   for (let i = 0; i < bodies.id.length; i++) {
     const offset = sub(ray.origin, [bodies.px[i], bodies.py[i], bodies.pz[i]]);
@@ -27,6 +41,11 @@ export function pickBody(bodies, ray) {
     if (length(add(offset, ray.direction, along)) > bodies.r[i]) continue;
     const turn = vectorAt(bodies, "q", i, "xyzw");
     const [origin, direction] = [unrotate(turn, offset), unrotate(turn, ray.direction)];
+    if (bodies.shape[i] >= SHAPE.hull) {
+      const distance = rayToTriangles(surfaces.get(i)?.vertices ?? new Float32Array(), origin, direction);
+      if (distance < nearest) [row, nearest] = [i, distance];
+      continue;
+    }
     let travelled = Math.max(along - bodies.r[i], 0);
     for (let step = 0; step < 200 && travelled < Math.min(along + bodies.r[i], nearest); step++) {
       const gap = distanceTo(bodies, i, add(origin, direction, travelled));

@@ -41,7 +41,7 @@ export async function useTool(pane, [x, y]) {
   const { frame, lab, lens } = pane;
   if (!frame) return;
   const ray = lens.ray(x, y);
-  const hit = pickBody(frame.bodies, ray);
+  const hit = pickBody(frame, ray);
   const body = hit && !isVastFloor(frame.bodies, hit.row) ? frame.bodies.id[hit.row] : 0;
   const isPoint = lab.tool === "probe" || lab.tool === "heat";
   lab.selection = (isPoint ? 0 : body) || pickMass(frame, lens, [x, y]);

@@ -106,6 +106,11 @@ export class Vertices {
     this.instances = this.#upload(1, numbers);
   }
 
+  dispose() {
+    for (const buffer of this.buffers) this.gl.deleteBuffer(buffer);
+    this.gl.deleteVertexArray(this.array);
+  }
+
   /** @param {number} mode such as gl.POINTS */
   draw(mode) {
     if (this.count === 0 || this.instances === 0) return;

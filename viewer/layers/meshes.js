@@ -1,5 +1,7 @@
 // Unit shapes as triangles. A vertex is its position, the end of a capsule that it is on, its normal, and 0.
 
+import { cross, sub, unit } from "../math.js";
+
 /** @type {(corners: number[][]) => number[]} */
 const quad = ([a, b, c, d]) => [a, b, c, a, c, d].flat();
 
@@ -45,3 +47,30 @@ export function boxMesh() {
     return quad([corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)]);
   });
 }
+
+/** @param {number} sides */
+export function cylinderMesh(sides) {
+  const out = (/** @type {number} */ side) => [
+    Math.sin((2 * Math.PI * side) / sides),
+    0,
+    Math.cos((2 * Math.PI * side) / sides),
+  ];
+  /** @type {(radial: number[], y: number, normal: number[]) => number[]} */
+  const vertex = (radial, y, normal) => [radial[0], y, radial[2], 0, ...normal, 0];
+  return Array.from({ length: sides }, (_, side) => {
+    const [a, b, centre] = [out(side), out(side + 1), [0, 0, 0]];
+    return [
+      ...quad([vertex(a, -1, a), vertex(b, -1, b), vertex(b, 1, b), vertex(a, 1, a)]),
+      ...[centre, a, b].flatMap((radial) => vertex(radial, 1, [0, 1, 0])),
+      ...[centre, b, a].flatMap((radial) => vertex(radial, -1, [0, -1, 0])),
+    ];
+  }).flat();
+}
+
+/** @type {(points: number[][], triangles: number[][]) => number[]} each triangle with its own normal */
+export const flatMesh = (points, triangles) =>
+  triangles.flatMap((triangle) => {
+    const [a, b, c] = triangle.map((corner) => points[corner]);
+    const normal = unit(cross(sub(b, a), sub(c, a)));
+    return Number.isFinite(normal[0]) ? [a, b, c].flatMap((point) => [...point, 0, ...normal, 0]) : [];
+  });

@@ -21,8 +21,10 @@ function describeBody(bodies, row, lab) {
   const sizes = {
     [SHAPE.sphere]: `radius ${number(bodies.r[row])}`,
     [SHAPE.capsule]: `radius ${number(size[0])}, length ${number(2 * bodies.r[row])}`,
+    [SHAPE.cylinder]: `radius ${number(size[0])}, length ${number(2 * size[1])}`,
     [SHAPE.box]: size.map((half) => number(2 * half)).join(" × "),
   };
+  const built = `${lab.active?.frame?.surfaces.get(row)?.summary ?? "…"}, within ${number(bodies.r[row])}`;
   const kind = [
     Object.keys(MOTION)[bodies.motion[row]],
     lab.materials[bodies.mat_id[row]].name,
@@ -30,7 +32,7 @@ function describeBody(bodies, row, lab) {
   ];
   return [
     ["Kind", kind.join(" ")],
-    ["Size", `${sizes[bodies.shape[row]]} m`],
+    ["Size", `${sizes[bodies.shape[row]] ?? built} m`],
     ...motionOf(bodies, row),
     ["Spin", `${vector(vectorAt(bodies, "w", row))} rad/s`],
     ["Quaternion", vector(vectorAt(bodies, "q", row, "xyzw"))],

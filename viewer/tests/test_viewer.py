@@ -277,3 +277,13 @@ def test_page_says_when_webgl2_is_missing(visit, world):
     expect(page.locator(".notice")).to_contain_text("no WebGL2")
     press(page, "Step")
     expect(page.locator(".caption")).to_contain_text("tick 1 ")
+
+
+def test_a_compound_is_drawn_and_picked_by_its_own_geometry(visit, client):
+    with client.new_world(LOW_BOX) as world:
+        page = visit(world.viewer_url)
+        parts = [{"kind": "cylinder", "radius": 0.4, "half_height": 0.2, "pos": (0, y, 0)} for y in (0.2, 0.6)]
+        world.spawn_compound((0, 0, 0), parts, material="copper")
+        x, y, _ = where(page, lambda red, _, blue: red > blue + 60)
+        page.mouse.click(x, y)
+        expect(page.get_by_text("2 parts")).to_be_visible()

@@ -6,9 +6,22 @@ environments are in `worldsim.gym`.
 
 from ._columns import Columns, State
 from ._errors import WorldSimError, WorldSimWarning
+from ._geometry import Hit
 from ._server import launch
+from ._geometry import Hit
 from ._world import Body, World
 from .client import Client
 
 __version__ = "0.2.0"
-__all__ = ["Body", "Client", "Columns", "State", "World", "WorldSimError", "WorldSimWarning", "__version__", "launch"]
+__all__ = [
+    "Body",
+    "Client",
+    "Columns",
+    "Hit",
+    "State",
+    "World",
+    "WorldSimError",
+    "WorldSimWarning",
+    "__version__",
+    "launch",
+]

@@ -12,10 +12,12 @@ from urllib.parse import quote
 
 from ._columns import Columns, State
 from ._errors import WorldSimError, warn_of
+from ._geometry import Hit, mesh_file_field, pair_rays
 from ._transport import path_of, with_query
 
 if TYPE_CHECKING:
     from ._columns import Floats, Vector
+    from ._geometry import Rows
     from .client import Client
 
 _FAILED_EVENT = re.compile(r"tick \d+: \w+ failed: ")
@@ -86,6 +88,24 @@ class World:
 
     def spawn_box(self, pos: Vector, half_extents: Vector, **fields: Any) -> Body:
         return Body(self, self._create("spawn_box", pos=pos, half_extents=half_extents, **fields))
+
+    def spawn_cylinder(self, pos: Vector, radius: float, half_height: float, **fields: Any) -> Body:
+        return Body(self, self._create("spawn_cylinder", pos=pos, radius=radius, half_height=half_height, **fields))
+
+    def spawn_hull(self, pos: Vector, points: Rows, **fields: Any) -> Body:
+        """Add the convex hull of points measured from pos. The body's own `pos` is its centre of mass."""
+        return Body(self, self._create("spawn_hull", pos=pos, points=points, **fields))
+
+    def spawn_compound(self, pos: Vector, parts: Sequence[Mapping[str, Any]], **fields: Any) -> Body:
+        """Add one body of parts such as {"kind": "sphere", "radius": 0.1, "pos": (0, 1, 0)}."""
+        return Body(self, self._create("spawn_compound", pos=pos, parts=parts, **fields))
+
+    def spawn_mesh(
+        self, pos: Vector, vertices: Rows | str | os.PathLike[str], triangles: Rows | None = None, **fields: Any
+    ) -> Body:
+        """Add a static or kinematic surface, from vertices and triangles or from the path of an STL or OBJ file."""
+        source = mesh_file_field(vertices) if isinstance(vertices, (str, os.PathLike)) else {"vertices": vertices}
+        return Body(self, self._create("spawn_mesh", pos=pos, triangles=triangles, **source, **fields))
 
     def spawn_fluid(self, center: Vector, radius: float, **fields: Any) -> None:
         self._create("spawn_fluid", center=center, radius=radius, **fields)
@@ -166,6 +186,13 @@ class World:
         """Return the temperature, density, pressure or velocity at a point."""
         x, y, z = pos
         return _checked(self.client.probe(self.id, x, y, z, quantity))["value"]
+
+    def raycast(
+        self, origins: Vector | Rows, directions: Vector | Rows, max_distance: float | None = None
+    ) -> list[Hit | None]:
+        """Return what each ray meets first, or None. One origin, or one direction, may serve every ray."""
+        hits = self._post("raycast", rays=pair_rays(origins, directions, max_distance))["hits"]
+        return [Hit(**hit) if hit else None for hit in hits]
 
     def totals(self) -> dict[str, Any]:
         """Return the energies, momenta and mass of water."""
