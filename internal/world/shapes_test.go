@@ -211,3 +211,58 @@ func TestRaysMeetBodiesAndWalls(t *testing.T) {
 	}
 	near(t, "the distance to the hull", w.RayTargets().Cast(Rays{{num.V(0.1, 3, 0.1), down, nil}})[0].Distance, 1.6, 1e-12)
 }
+
+// crate is a closed mesh of a 2 m cube whose top is at y = 0.
+const crate = `{"type": "spawn_mesh", "pos": [0, -1, 0], "obj": "v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\nv -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n` +
+	`f 1 2 3 4\nf 5 6 7 8\nf 1 2 6 5\nf 4 3 7 8\nf 1 4 8 5\nf 2 3 7 6"}`
+
+func someBodies() []string {
+	return []string{
+		`"spawn_sphere", "radius": 0.1`, `"spawn_capsule", "radius": 0.1`, `"spawn_box", "half_extents": [0.2, 0.1, 0.15]`,
+		`"spawn_cylinder", "radius": 0.2, "half_height": 0.1`, `"spawn_hull", "points": [[-0.2,-0.1,-0.1],[0.2,-0.1,-0.1],[0,-0.1,0.2],[0,0.3,0]]`,
+	}
+}
+
+func TestBodiesRestAndSlideAtTheRimOfAMesh(t *testing.T) {
+	for _, body := range someBodies()[2:] {
+		for _, place := range []string{`[0.93, 0.1, 0], "friction": 0.5`, `[0.93, 0.1, 0.93], "friction": 0.5`, `[0.9, 0.099, -0.8], "vel": [0, 0, 0.8], "friction": 0`} {
+			w := worldOf(t, `{"container": false}`, `%s, {"type": %s, "pos": %s}`, crate, body, place)
+			start := w.Bodies()[1]
+			w.ticks(t, 120)
+			near(t, body[:12]+" at "+place+": its stray", w.Bodies()[1].Pos.Sub(start.Pos.AddScaled(start.Vel, 2)).Len(), 0, 0.005)
+		}
+	}
+}
+
+func TestNothingLeavesOrEntersAClosedMesh(t *testing.T) {
+	rng := num.NewRNG(7)
+	for i := range 200 {
+		from, aim := rng.InCube(0.5), rng.InCube(1.5).Max(num.Splat(-1)).Min(num.Splat(1)) // often an edge or a corner
+		inside, speed := i%2 == 0, []float64{3, 10, 30, 300}[i/10%4]
+		if !inside {
+			from, _ = from.Direction(from)
+			from = from.Scale(3)
+		}
+		direction, _ := aim.Sub(from).Direction(from)
+		if i%5 != 0 { // only a ball cannot be spun through a surface within a tick
+			speed = 4
+		}
+		if speed == 300 && inside { // it would cross the crate twice in a tick
+			speed = 60
+		}
+		w := worldOf(t, `{"container": false, "gravity": [0, 0, 0]}`, `%s, {"type": %s, "pos": %v, "vel": %v, "quat": [1, %g, 0.3, 1], "restitution": 0}`,
+			crate, someBodies()[i%5], from.Sub(num.V(0, 1, 0)), direction.Scale(speed), rng.Uniform(-2, 2))
+		for range 60 {
+			if w.ticks(t, 1); w.Bodies()[1].Pos.Add(num.V(0, 1, 0)).Within(1) != inside || w.Bodies()[1].Vel.Len() > 1.01*speed {
+				t.Errorf("case %d: %.14s at %g m/s, inside %v, reached %v at %v on tick %d", i, someBodies()[i%5], speed, inside, w.Bodies()[1].Pos, w.Bodies()[1].Vel, w.tick)
+				break
+			}
+		}
+	}
+}
+
+func TestAKinematicMeshCarriesABody(t *testing.T) {
+	w := worldOf(t, dryConfig, `%s, {"type": "spawn_hull", "pos": [0, 0, 0], %s}`, terrain(6, 2, level, `, "motion": "kinematic", "vel": [0.3, 0.5, 0]`), cubeHull)
+	w.ticks(t, 60)
+	near(t, "its velocity over the mesh", w.Bodies()[1].Vel.Sub(num.V(0.3, 0.5, 0)).Len(), 0, 0.002)
+}

@@ -120,7 +120,9 @@ func gather(into []Manifold, first int, m *Manifold, slack float64) []Manifold {
 			var points [2 * MaxPoints]Point
 			n := copy(points[:], old.Points[:old.Count])
 			n += copy(points[n:], m.Points[:m.Count])
-			old.Gap = min(old.Gap, m.Gap)
+			if old.Gap = min(old.Gap, m.Gap); m.Count > old.Count { // a face's normal is steadier than an edge's
+				old.Normal = m.Normal
+			}
 			old.keepExtremes(points[:n], slack)
 			return into
 		}

@@ -139,3 +139,28 @@ func TestRayIndexAgreesWithMarchingAlongDistances(t *testing.T) {
 		t.Errorf("only %d rays hit", hits)
 	}
 }
+
+// Rounded and noisy points are nearly coplanar, which is where building a hull goes wrong.
+func TestHullsOfNoisyPrismsKeepTheirVolume(t *testing.T) {
+	rng := num.NewRNG(6)
+	for i := range 300 {
+		sides, noise := 3+i%23, math.Pow(10, -float64(4+i%13))
+		frame := Placed{Pos: rng.InCube(1), Rot: anyTurn(&rng).Mat()}
+		hull := hullOf(t, 8*sides, func(k int) num.Vec3 {
+			sine, cosine := math.Sincos(2 * math.Pi * float64(k/8) / float64(sides))
+			radius := 1 / float64(1+k%8/4)
+			return frame.World(num.V(radius*cosine, float64(k%4)/3, radius*sine)).Add(rng.InCube(noise))
+		})
+		want := float64(sides) * math.Sin(2*math.Pi/float64(sides)) / 2
+		if !(math.Abs(hull.Volume()-want) < 1e-5+20*noise) {
+			t.Fatalf("case %d: the volume is %g, want %g", i, hull.Volume(), want)
+		}
+		for range 50 {
+			point := rng.InCube(1.5)
+			local := frame.Local(point.Add(hull.Centre()))
+			if distance, _ := hull.Distance(point); distance < max(local.Y-1, -local.Y, local.With(1, 0).Len()-1)-1e-3 {
+				t.Fatalf("case %d: %v is only %g away, so a face is missing", i, local, distance)
+			}
+		}
+	}
+}

@@ -16,7 +16,10 @@ const (
 )
 
 // Points within coplanar of a face, as a share of the hull's size, lie in it. That covers float32 input.
-const coplanar = 1e-6
+const coplanar = 3e-6
+
+// A hull is wrapped on a grid of this many steps across, where an int64 tells exactly which side of a face a point is on.
+const gridSteps = 1 << 20
 
 // thinnestHull is in m.
 const thinnestHull = 1e-4
@@ -29,12 +32,22 @@ func Hull(points []num.Vec3) (Shape, error) {
 		centred[i] = p.Sub(box.Centre())
 	}
 	tolerance := float64(coplanar * box.Size().Len())
-	skin, err := wrapPoints(centred, tolerance)
+	grid, step := make([]num.Vec3, len(points)), max(box.Size().At(box.Size().LargestAxis()), thinnestHull)/gridSteps
+	for i, p := range centred {
+		grid[i] = num.V(math.Floor(p.X/step+0.5), math.Floor(p.Y/step+0.5), math.Floor(p.Z/step+0.5))
+	}
+	skin, err := firstTetrahedron(grid, step, tolerance)
+	if err == nil {
+		skin, err = wrapPoints(grid, skin, tolerance/step)
+	}
 	if err != nil {
 		return Shape{}, err
 	}
+	for i, t := range skin {
+		skin[i] = t.offGrid(centred, skin, tolerance)
+	}
 	g := &Geometry{Points: points}
-	g.mergeFaces(centred, skin, tolerance)
+	g.mergeFaces(centred, grid, skin, tolerance)
 	if len(g.vertices) > MaxHullCorners {
 		return Shape{}, ErrTooManyCorners
 	}
@@ -61,7 +74,24 @@ func newSkinTriangle(points []num.Vec3, a, b, c int) *skinTriangle {
 
 func (t *skinTriangle) height(p num.Vec3) float64 { return t.normal.Dot(p) - t.offset }
 
-func firstTetrahedron(points []num.Vec3, tolerance float64) ([]*skinTriangle, error) {
+// sees reports whether a point of the grid is strictly outside the triangle's plane.
+func (t *skinTriangle) sees(grid []num.Vec3, point int) bool {
+	a := grid[t.corners[0]]
+	n, p := grid[t.corners[1]].Sub(a).Cross(grid[t.corners[2]].Sub(a)), grid[point].Sub(a)
+	return int64(n.X)*int64(p.X)+int64(n.Y)*int64(p.Y)+int64(n.Z)*int64(p.Z) > 0
+}
+
+// offGrid returns the triangle through the true points. A sliver that they would tilt into the hull keeps the grid's normal.
+func (t *skinTriangle) offGrid(points []num.Vec3, skin []*skinTriangle, tolerance float64) *skinTriangle {
+	exact := newSkinTriangle(points, t.corners[0], t.corners[1], t.corners[2])
+	outside := func(corner int) bool { return exact.height(points[corner]) > tolerance }
+	if exact.normal.Dot(t.normal) < 0.99 || slices.ContainsFunc(skin, func(o *skinTriangle) bool { return slices.ContainsFunc(o.corners[:], outside) }) {
+		exact.normal, exact.offset = t.normal, t.normal.Dot(points[t.corners[0]])
+	}
+	return exact
+}
+
+func firstTetrahedron(points []num.Vec3, step, tolerance float64) ([]*skinTriangle, error) {
 	farthest := func(score func(p num.Vec3) float64) (best int) {
 		for i, p := range points {
 			if score(p) > score(points[best]) {
@@ -75,7 +105,7 @@ func firstTetrahedron(points []num.Vec3, tolerance float64) ([]*skinTriangle, er
 	c := farthest(func(p num.Vec3) float64 { return p.Sub(points[a]).Cross(points[b].Sub(points[a])).Len2() })
 	base := newSkinTriangle(points, a, b, c)
 	d := farthest(func(p num.Vec3) float64 { return math.Abs(base.height(p)) })
-	height := base.height(points[d])
+	height := base.height(points[d]) * step
 	if least := max(thinnestHull, 10*tolerance); math.Abs(height) < least {
 		return nil, fmt.Errorf("are flat: all %d lie within %.3g m of one plane; a hull of this size must be at least %.3g m thick", len(points), math.Abs(height), least)
 	}
@@ -88,11 +118,7 @@ func firstTetrahedron(points []num.Vec3, tolerance float64) ([]*skinTriangle, er
 }
 
 // wrapPoints is Quickhull: it adds the point that stands farthest out, until none does.
-func wrapPoints(points []num.Vec3, tolerance float64) ([]*skinTriangle, error) {
-	skin, err := firstTetrahedron(points, tolerance)
-	if err != nil {
-		return nil, err
-	}
+func wrapPoints(points []num.Vec3, skin []*skinTriangle, tolerance float64) ([]*skinTriangle, error) {
 	over, inside := make([]*skinTriangle, len(points)), make([]bool, len(points))
 	for range 2 * MaxHullCorners { // a point that is added may end up within a face
 		apex, highest := -1, 0.0
@@ -110,7 +136,7 @@ func wrapPoints(points []num.Vec3, tolerance float64) ([]*skinTriangle, error) {
 		}
 		var horizon [][2]int
 		for _, t := range skin {
-			t.buried = t.height(points[apex]) > tolerance*1e-4
+			t.buried = t.sees(points, apex)
 			for k := 0; t.buried && k < 3; k++ {
 				from, to := t.corners[k], t.corners[(k+1)%3]
 				if twin := slices.Index(horizon, [2]int{to, from}); twin >= 0 {
@@ -129,7 +155,7 @@ func wrapPoints(points []num.Vec3, tolerance float64) ([]*skinTriangle, error) {
 }
 
 // mergeFaces makes one polygon of the triangles in each plane. The largest triangle gives the plane.
-func (g *Geometry) mergeFaces(points []num.Vec3, skin []*skinTriangle, tolerance float64) {
+func (g *Geometry) mergeFaces(points, grid []num.Vec3, skin []*skinTriangle, tolerance float64) {
 	slices.SortStableFunc(skin, func(a, b *skinTriangle) int { return cmp.Compare(b.area, a.area) })
 	merged, numbers := make([]bool, len(skin)), map[int]int32{}
 	for i, seed := range skin {
@@ -142,7 +168,10 @@ func (g *Geometry) mergeFaces(points []num.Vec3, skin []*skinTriangle, tolerance
 				break
 			}
 		}
-		outline := outlineInPlane(points, members, seed.normal, tolerance)
+		if members == nil {
+			continue
+		}
+		outline := dropStraightCorners(points, outlineOnGrid(grid, members, seed.normal), tolerance)
 		if len(outline) < 3 {
 			continue
 		}
@@ -157,23 +186,35 @@ func (g *Geometry) mergeFaces(points []num.Vec3, skin []*skinTriangle, tolerance
 	}
 }
 
-// outlineInPlane returns the corners of the members' convex outline, anticlockwise about the normal, by gift wrapping.
-func outlineInPlane(points []num.Vec3, members []int, normal num.Vec3, tolerance float64) (outline []int) {
-	if len(members) <= 3 {
-		return members
-	}
+// outlineOnGrid returns the corners of the members' convex outline, anticlockwise about the
+// normal, by gift wrapping. Seen along an axis, every turn is exact.
+func outlineOnGrid(grid []num.Vec3, members []int, normal num.Vec3) (outline []int) {
+	axis := normal.Abs().LargestAxis()
+	view := num.Along(axis, sign(normal.At(axis)))
+	between := func(from, to int) num.Vec3 { return grid[to].Sub(grid[from]).With(axis, 0) }
 	corner := slices.MaxFunc(members, func(a, b int) int { // the farthest from any point is a corner
-		return cmp.Compare(points[a].Sub(points[members[0]]).Len2(), points[b].Sub(points[members[0]]).Len2())
+		return cmp.Compare(between(members[0], a).Len2(), between(members[0], b).Len2())
 	})
 	for !slices.Contains(outline, corner) {
 		outline = append(outline, corner)
-		from := points[corner]
+		from := corner
 		for _, other := range members {
-			best, edge := points[corner].Sub(from), points[other].Sub(from)
-			left, slack := best.Cross(edge).Dot(normal), float64(tolerance*1e-3*max(best.Len(), edge.Len()))
-			if left < -slack || left <= slack && edge.Len2() > best.Len2() {
+			best, edge := between(from, corner), between(from, other)
+			if left := best.Cross(edge).Dot(view); left < 0 || left == 0 && edge.Len2() > best.Len2() {
 				corner = other
 			}
+		}
+	}
+	return outline
+}
+
+// dropStraightCorners removes those that lie on the line between their neighbours.
+func dropStraightCorners(points []num.Vec3, outline []int, tolerance float64) []int {
+	for i := len(outline) - 1; i >= 0 && len(outline) > 3; i-- {
+		before, after := points[outline[(i+len(outline)-1)%len(outline)]], points[outline[(i+1)%len(outline)]]
+		chord, offset := after.Sub(before), points[outline[i]].Sub(before)
+		if along := offset.Dot(chord); along > 0 && along < chord.Len2() && offset.Cross(chord).Len() <= tolerance*chord.Len() {
+			outline = slices.Delete(outline, i, i+1)
 		}
 	}
 	return outline

@@ -1,8 +1,6 @@
 package collide
 
 import (
-	"math"
-
 	"worldsim/internal/num"
 )
 
@@ -74,9 +72,9 @@ func (p *facetPair) sweep(m *Manifold, travel num.Vec3, margin float64) {
 	p.smoothInnerEdge(m, up, reach)
 }
 
-// between needs no search when the body's lowest point is over the facet.
+// between needs no search when the body's lowest point is over the facet, and hardly through it.
 func (p *facetPair) between(m *Manifold, up num.Vec3, margin float64) {
-	if p.overFace(m, up, margin); m.Count == 0 || m.Points[0].Gap > m.Gap+float64(5*p.slack) {
+	if p.overFace(m, up, margin); m.Count == 0 || m.Gap < -0.02*p.body.Thickness() || m.Points[0].Gap > m.Gap+float64(5*p.slack) {
 		m.convexAndConvex(&p.triangle, &p.body, margin)
 	}
 }
@@ -86,13 +84,16 @@ func (p *facetPair) overFace(m *Manifold, up num.Vec3, margin float64) {
 	var ours, theirs feature
 	m.Normal, m.Gap, m.Count = up, gapAcross(&p.triangle, &p.body, up), 0
 	ours.facing(&p.triangle, up)
-	theirs.facing(&p.body, up.Neg())
+	if theirs.facing(&p.body, up.Neg()); p.body.Kind == KindCapsule && theirs.n == 1 { // its far end may swing down
+		theirs.add(p.body.support(up).AddScaled(up, -p.body.radius))
+	}
 	m.clipOnto(&ours, &theirs, margin, p.slack)
 }
 
 // smoothInnerEdge corrects a normal that only a lone triangle could have: one along which the
 // mesh goes on rising past the edge or the corner that gave it. The facet then acts as a plane.
-// At a crease it does nothing, since its plane may cut far into a body that rests on its neighbour.
+// It does nothing where that plane may cut far into a body that rests on a neighbour: at a sharp
+// ridge, beside the mesh's rim, or behind another facet.
 func (p *facetPair) smoothInnerEdge(m *Manifold, up num.Vec3, margin float64) {
 	if m.Count == 0 || m.Normal.Dot(up) > 1-1e-12 {
 		return
@@ -110,17 +111,26 @@ func (p *facetPair) smoothInnerEdge(m *Manifold, up num.Vec3, margin float64) {
 	} else if before := (k + 2) % 3; slope(p.facet.corners[before], m.Normal) > -level {
 		neighbours = p.facet.beyond[before : before+1]
 	}
-	hidden, creased := false, false
+	hidden, ridge, valley := false, false, false
 	for _, other := range neighbours {
 		if other >= 0 {
-			hidden, creased = hidden || slope(other, m.Normal) > level, creased || math.Abs(slope(other, up)) > crease
+			rise := slope(other, up)
+			hidden, ridge, valley = hidden || slope(other, m.Normal) > level, ridge || rise < -crease, valley || rise > crease
 		}
 	}
 	if !hidden {
 		return
 	}
-	deepest := min(m.Gap, 0) - float64(0.25*p.body.Thickness())
-	if p.overFace(m, up, margin); creased || m.Count > 0 && m.Points[0].Gap < deepest {
+	deepest := float64(4*min(m.Gap, 0)) - float64(0.25*p.body.Thickness())
+	if p.overFace(m, up, margin); m.Count > 0 && (ridge || !valley && m.Points[0].Gap < deepest || p.screened(m.Points[0].OnA)) {
 		m.Count = 0
 	}
+}
+
+// screened reports whether the mesh stands between the body's centre and a point of the facet.
+func (p *facetPair) screened(point num.Vec3) bool {
+	inward, room := p.triangle.Pos.Sub(point).Direction(num.Vec3{}) // an edge is seen from both of its sides
+	direction, distance := point.AddScaled(inward, min(room, 100*p.slack)).Sub(p.body.Pos).Direction(p.facet.normal)
+	_, met := p.mesh.rayToMesh(p.body.Pos, direction)
+	return met < distance-p.slack
 }

@@ -8,7 +8,6 @@ from ._columns import Columns, State
 from ._errors import WorldSimError, WorldSimWarning
 from ._geometry import Hit
 from ._server import launch
-from ._geometry import Hit
 from ._world import Body, World
 from .client import Client
 
