@@ -76,6 +76,9 @@ func buildMesh(r *input.Reader, vertices []num.Vec3, triangles triangleList) (co
 	if err := checkReach(r, "vertices", vertices); err != nil {
 		return collide.Shape{}, err
 	}
+	if len(triangles) == 0 {
+		return collide.Shape{}, r.Failf("triangles", "is missing or empty; a mesh needs from 1 to %d", collide.MaxMeshTriangles)
+	}
 	narrow := make([][3]int32, len(triangles))
 	for i, t := range triangles {
 		if max(t[0], t[1], t[2]) >= uint64(len(vertices)) {
