@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"strings"
 	"testing"
 
 	"worldsim/examples"
@@ -170,15 +169,4 @@ func runScene(b *testing.B, scene string, ticks int, run *num.Runner) {
 func BenchmarkDemo(b *testing.B) {
 	demo, _ := examples.Find(examples.Demo)
 	eachPath(b, paths[1:], func(b *testing.B, run *num.Runner) { runScene(b, demo.WDL, 300, run) })
-}
-
-// BenchmarkPile drops 1,000 balls into a box and times three seconds.
-func BenchmarkPile(b *testing.B) {
-	rng, balls := num.NewRNG(1), make([]string, 1000)
-	for i := range balls {
-		pos := num.V(float64(i%10)-4.5, float64(i/100)+0.5, float64(i/10%10)-4.5).Scale(0.23).Add(rng.InCube(0.01))
-		balls[i] = fmt.Sprintf(`{"type": "spawn_sphere", "radius": 0.1, "restitution": 0, "pos": %v}`, pos)
-	}
-	scene := `{"bounds": {"min": [-1.2, 0, -1.2], "max": [1.2, 4, 1.2]}, "events": [` + strings.Join(balls, ",") + `]}`
-	runScene(b, scene, 180, &num.Runner{})
 }

@@ -5,6 +5,7 @@ import { bindCanvas, createTexture, Target } from "./gl/target.js";
 import { Bodies } from "./layers/bodies.js";
 import { Ground } from "./layers/ground.js";
 import { HeatSlice } from "./layers/heat.js";
+import { Joints } from "./layers/joints.js";
 import { Masses } from "./layers/masses.js";
 import { Particles } from "./layers/particles.js";
 import { WaterSurface } from "./layers/surface.js";
@@ -42,7 +43,7 @@ export class Renderer {
     this.gl = gl;
     const particles = new Particles(gl);
     /** @type {Layer[]} */
-    this.layers = [new Ground(gl), new Bodies(gl), particles, new Masses(gl)];
+    this.layers = [new Ground(gl), new Bodies(gl), particles, new Joints(gl), new Masses(gl)];
     // Without float targets, the water stays particles.
     particles.standsIn = gl.getExtension("EXT_color_buffer_float") === null;
     if (!particles.standsIn) this.layers.push(new WaterSurface(gl, particles.vertices));

@@ -66,3 +66,25 @@ func getShapes(c *call) (reply shapesReply, err error) {
 	err = c.read(func(_ *host.Live, w *world.World) { reply.Shapes = w.Shapes() })
 	return reply, err
 }
+
+type jointsReply struct {
+	Joints []world.JointReport `json:"joints"`
+}
+
+func getJoints(c *call) (reply jointsReply, err error) {
+	err = c.read(func(_ *host.Live, w *world.World) { reply.Joints = w.Joints() })
+	return reply, err
+}
+
+type contactsReply struct {
+	Tick     uint64          `json:"tick"`
+	Contacts []world.Contact `json:"contacts"`
+}
+
+func getContacts(c *call) (reply contactsReply, err error) {
+	err = c.read(func(_ *host.Live, w *world.World) {
+		reply.Tick, _ = w.Clock()
+		reply.Contacts = w.Contacts()
+	})
+	return reply, err
+}

@@ -44,6 +44,22 @@ func (q Quat) Mat() Mat3 {
 	}
 }
 
+// Apply turns v by a unit quaternion.
+func (q Quat) Apply(v Vec3) Vec3 {
+	t := q.vector().Cross(v)
+	t = t.Add(t)
+	return v.AddScaled(t, q.W).Add(q.vector().Cross(t))
+}
+
+// Inverse returns the opposite rotation.
+func (q Quat) Inverse() Quat { return Quat{-q.X, -q.Y, -q.Z, q.W} }
+
+// Times returns the rotation r followed by q.
+func (q Quat) Times(r Quat) Quat {
+	v := r.vector().Scale(q.W).AddScaled(q.vector(), r.W).Add(q.vector().Cross(r.vector()))
+	return Quat{v.X, v.Y, v.Z, float64(q.W*r.W) - q.vector().Dot(r.vector())}
+}
+
 // MarshalJSON writes [x, y, z, w].
 func (q Quat) MarshalJSON() ([]byte, error) { return json.Marshal([4]float64{q.X, q.Y, q.Z, q.W}) }
 

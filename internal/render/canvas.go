@@ -26,6 +26,7 @@ func (s *Scene) draw(view View, extent num.Box, pool *num.Pool) *image.RGBA {
 	c := &canvas{s, view.frame(extent), view.Width, view.Height, make([]num.Vec3, n), make([]float64, n), &num.Runner{Pool: pool}}
 	c.drawSolids()
 	c.drawContainer()
+	c.drawJoints()
 	c.drawWater()
 	c.drawHeat()
 	c.drawMasses()

@@ -41,6 +41,14 @@ func (c *canvas) drawContainer() {
 	}
 }
 
+func (c *canvas) drawJoints() {
+	for _, path := range c.joints {
+		for i := range 3 {
+			c.line(path[i], path[i+1], num.V(0.9, 0.7, 0.27), 0.8)
+		}
+	}
+}
+
 func massColour(i int) num.Vec3 {
 	return [...]num.Vec3{num.V(1, 0.72, 0.25), num.V(0.25, 0.6, 1), num.V(1, 0.3, 0.25), num.V(0.4, 0.9, 0.5), num.V(0.8, 0.5, 1)}[i%5]
 }

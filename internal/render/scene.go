@@ -24,6 +24,7 @@ type Scene struct {
 	water     []num.Vec3
 	pitch     float64 // m between particles
 	masses    []nbody.Mass
+	joints    [][4]num.Vec3
 	trails    [][]num.Vec3
 	heat      *heatSlice
 }
@@ -39,7 +40,7 @@ func Capture(w *world.World) *Scene {
 	config, water := w.Config(), w.FluidSettings()
 	s := &Scene{
 		bounds: config.Bounds, container: config.Container, pitch: water.Pitch(),
-		masses: slices.Clone(w.PointMasses()), heat: captureHeat(w),
+		masses: slices.Clone(w.PointMasses()), heat: captureHeat(w), joints: w.JointPaths(),
 	}
 	materials := world.Materials()
 	for _, b := range w.Bodies() {

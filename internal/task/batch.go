@@ -82,7 +82,7 @@ func NewBatch(t *Task, count int, mode Autoreset, pool *num.Pool) *Batch {
 }
 
 // A chunk is up to mostLanes worlds of up to lightWorld bytes.
-const mostLanes, lightWorld = 32, 8192.0
+const mostLanes, lightWorld = 32, 16384.0
 
 // Len returns the number of slots.
 func (b *Batch) Len() int { return len(b.slots) }

@@ -36,6 +36,8 @@ func Problems(full bool) (problems []Problem) {
 		{"projectile", false, projectile}, {"orbit", false, orbit}, {"heat mode", false, heatMode}, {"tank", false, tank},
 		{"determinism", false, determinism}, {"snapshot", false, snapshot}, {"fork", false, fork},
 		{"force", false, force}, {"rolling", false, rolling}, {"elastic ball", false, elasticBall}, {"heavy cube", false, heavyCube},
+		{"stack", false, stack}, {"tonne", false, tonne}, {"ramp", false, ramp}, {"bounces", false, bounces}, {"bullets", false, bullets},
+		{"free spin", false, freeSpin}, {"pendulum", false, pendulum}, {"mesh floor", false, meshFloor},
 		{"buoyancy", false, buoyancy}, {"splash", false, splash}, {"heater", false, heater},
 		{"still tank", true, stillTank}, {"draught", true, draughts},
 	} {

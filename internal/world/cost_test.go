@@ -34,7 +34,7 @@ func TestOneBallWorldIsAFewKilobytes(t *testing.T) {
 		worlds[i] = worldOf(t, `{}`, "%s", ball(num.V(0, 0.1, 0), ""))
 		worlds[i].ticks(t, 2)
 	}
-	if each := (heap() - before) / float64(len(worlds)); each > 6000 {
+	if each := (heap() - before) / float64(len(worlds)); each > 7000 {
 		t.Errorf("a world takes %.0f bytes", each)
 	}
 	runtime.KeepAlive(worlds)

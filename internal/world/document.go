@@ -28,6 +28,8 @@ type forceRow struct {
 	Body      uint64   `json:"body" required:"true"`
 	Force     num.Vec3 `json:"force" required:"true" limit:"1e15"`
 	Remaining uint64   `json:"remaining" required:"true" limit:"9e15"`
+	Torque    num.Vec3 `json:"torque" limit:"1e15"`
+	Arm       num.Vec3 `json:"arm" limit:"1e31"`
 }
 
 // columnTables returns the tables that a document holds as n and columns. Any table that a
@@ -53,7 +55,7 @@ func (w *World) Document() Document {
 		sources[i] = sourceRow(s)
 	}
 	for i, f := range w.rigid.Forces {
-		forces[i] = forceRow{uint64(f.Body), f.Force, f.Remaining}
+		forces[i] = forceRow{uint64(f.Body), f.Force, f.Remaining, f.Torque, f.Arm}
 	}
 	log, forgotten := w.Log()
 	size := w.gridSize()

@@ -17,17 +17,19 @@ const lightestBody = 1e-6
 type bodySpawn struct {
 	eventHeader
 	creation
-	Pos         num.Vec3  `json:"pos" required:"true" limit:"1e9" doc:"Of the centre, or of the origin of the points, vertices or parts, m"`
-	Material    string    `json:"material" default:"steel" range:"[0, 256]"`
-	Vel         num.Vec3  `json:"vel" default:"[0,0,0]" limit:"1e6" doc:"m/s"`
-	Quat        *num.Quat `json:"quat,omitempty" limit:"1e6" doc:"Orientation as [x, y, z, w]; it is normalised"`
-	AngVel      *num.Vec3 `json:"angvel,omitempty" limit:"1e4" doc:"rad/s, world frame"`
-	Motion      string    `json:"motion,omitempty" enum:"dynamic static kinematic"`
-	Density     *float64  `json:"density,omitempty" range:"[0.001, 1e9]" doc:"kg/m³, in place of the material's"`
-	Mass        *float64  `json:"mass,omitempty" range:"[1e-6, 1e15]" doc:"kg, in place of a density"`
-	Friction    *float64  `json:"friction,omitempty" range:"[0, 10]" doc:"In place of the config's"`
-	Restitution *float64  `json:"restitution,omitempty" range:"[0, 1]" doc:"In place of the config's"`
-	Temperature *float64  `json:"temperature,omitempty" range:"[0, 1e6]" doc:"K"`
+	Pos          num.Vec3  `json:"pos" required:"true" limit:"1e9" doc:"Of the centre, or of the origin of the points, vertices or parts, m"`
+	Material     string    `json:"material" default:"steel" range:"[0, 256]"`
+	Vel          num.Vec3  `json:"vel" default:"[0,0,0]" limit:"1e6" doc:"m/s"`
+	Quat         *num.Quat `json:"quat,omitempty" limit:"1e6" doc:"Orientation as [x, y, z, w]; it is normalised"`
+	AngVel       *num.Vec3 `json:"angvel,omitempty" limit:"1e4" doc:"rad/s, world frame"`
+	Motion       string    `json:"motion,omitempty" enum:"dynamic static kinematic"`
+	Density      *float64  `json:"density,omitempty" range:"[0.001, 1e9]" doc:"kg/m³, in place of the material's"`
+	Mass         *float64  `json:"mass,omitempty" range:"[1e-6, 1e15]" doc:"kg, in place of a density"`
+	Friction     *float64  `json:"friction,omitempty" range:"[0, 10]" doc:"In place of the config's"`
+	Restitution  *float64  `json:"restitution,omitempty" range:"[0, 1]" doc:"In place of the config's"`
+	Temperature  *float64  `json:"temperature,omitempty" range:"[0, 1e6]" doc:"K"`
+	Group        int       `json:"group,omitempty" range:"[0, 31]" doc:"For other bodies to ignore; 0 if absent"`
+	IgnoreGroups []int     `json:"ignore_groups,omitempty" range:"[0, 32]" doc:"It passes through the bodies of these groups, from 0 to 31"`
 }
 
 // roundSpawn is a bodySpawn whose fields from WorldSim 0.1 keep that version's leniency.
@@ -70,6 +72,11 @@ func (e *bodySpawn) validateStrictly(r *input.Reader) error {
 }
 
 func (e *bodySpawn) validate(r *input.Reader) error {
+	for i, group := range e.IgnoreGroups {
+		if group >= rigid.Groups {
+			return r.Failf(fmt.Sprintf("ignore_groups[%d]", i), "is %d; it must be from 0 to %d", group, rigid.Groups-1)
+		}
+	}
 	if e.Density != nil && e.Mass != nil {
 		return r.Failf("", "has both density and mass; it may have one")
 	}
@@ -123,6 +130,10 @@ func (e *bodySpawn) add(w *World, id uint64, shape collide.Shape) error {
 		Mass:     or(e.Mass, or(e.Density, materials[material].Density)*shape.Volume()),
 		Friction: or(e.Friction, rigid.Unset), Restitution: or(e.Restitution, rigid.Unset),
 		Motion: map[string]rigid.Motion{"static": rigid.Static, "kinematic": rigid.Kinematic}[e.Motion],
+	}
+	body.Group = uint8(e.Group)
+	for _, group := range e.IgnoreGroups {
+		body.Ignores |= 1 << group
 	}
 	if centre := shape.Centre(); centre != (num.Vec3{}) {
 		placed := body.Placed()
@@ -179,26 +190,5 @@ func (e *setBody) apply(w *World, _ uint64) error {
 	if e.Pos != nil || e.Quat != nil || e.Vel != nil || e.AngVel != nil {
 		w.rigid.Disturb(i)
 	}
-	return nil
-}
-
-type applyForce struct {
-	eventHeader
-	Target Target   `json:"target" required:"true"`
-	Force  num.Vec3 `json:"force" required:"true" limit:"1e15" doc:"N"`
-	Ticks  uint64   `json:"ticks" default:"1" lenient:"true" limit:"9e15" doc:"How long it lasts; 0 acts as 1"`
-}
-
-func (e *applyForce) apply(w *World, _ uint64) error {
-	i, err := w.body(&e.Target)
-	switch {
-	case err != nil:
-		return err
-	case w.rigid.Bodies[i].Motion != rigid.Dynamic:
-		return fmt.Errorf("body %d is not dynamic, so no force moves it", i)
-	case len(w.rigid.Forces) >= MaxForces:
-		return fmt.Errorf("%d forces are running, which is the limit", MaxForces)
-	}
-	w.rigid.Forces = append(w.rigid.Forces, rigid.Force{Body: int32(i), Force: e.Force, Remaining: max(e.Ticks, 1)})
 	return nil
 }

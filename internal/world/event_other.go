@@ -126,7 +126,10 @@ func (e *remove) apply(w *World, _ uint64) error {
 		return err
 	}
 	if i := w.bodyIndex(id); i >= 0 {
-		w.rigid.Remove(i)
+		w.removeBody(i)
+	} else if i := w.jointIndex(id); i >= 0 {
+		w.rigid.Drive(i)
+		w.rigid.Joints = slices.Delete(w.rigid.Joints, i, i+1)
 	} else if i := w.massIndex(id); i >= 0 {
 		w.nbody.Remove(i)
 	} else if i := w.sourceIndex(id); i >= 0 {

@@ -150,7 +150,7 @@ func (w *World) loadLists(r *input.Reader, d *documentKeys) {
 	if d.Forces != nil {
 		w.rigid.Forces = nil
 		for _, row := range *d.Forces {
-			w.rigid.Forces = append(w.rigid.Forces, rigid.Force{Body: int32(min(row.Body, MaxBodies)), Force: row.Force, Remaining: max(row.Remaining, 1)})
+			w.rigid.Forces = append(w.rigid.Forces, rigid.Force{Body: int32(min(row.Body, MaxBodies)), Force: row.Force, Remaining: max(row.Remaining, 1), Torque: row.Torque, Arm: row.Arm})
 		}
 	}
 	before := len(w.rigid.Forces)
@@ -228,6 +228,7 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 		}
 	}
 	list("rigid", len(w.rigid.Bodies), func(i int) *uint64 { return &w.rigid.Bodies[i].ID })
+	list("rigid", len(w.rigid.Joints), func(i int) *uint64 { return &w.rigid.Joints[i].ID })
 	list("nbody", len(w.nbody.Masses), func(i int) *uint64 { return &w.nbody.Masses[i].ID })
 	list("heat_sources", len(w.heat.Sources), func(i int) *uint64 { return &w.heat.Sources[i].ID })
 	for i := range w.queue.waiting {
@@ -251,7 +252,7 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 			w.nextID++
 		}
 		if seen[*id] {
-			return fmt.Errorf("the id %d is used twice; each body, point mass and heat source needs its own", *id)
+			return fmt.Errorf("the id %d is used twice; each body, joint, point mass and heat source needs its own", *id)
 		}
 		seen[*id] = true
 	}

@@ -67,6 +67,8 @@ func (w *World) loadTable(r *input.Reader, table state.Table, section input.Valu
 		most = max(capacity(c.Rigid.MaxBodies, 0), High.Limits().Bodies)
 	case "fluid":
 		most = max(capacity(c.Fluid.MaxParticles, 0), High.Limits().Particles)
+	case "rigid.joints":
+		most = MaxJoints
 	case "nbody":
 		most = MaxPointMasses
 	}

@@ -34,6 +34,9 @@ func (w *World) Outline() Outline {
 	for i := range w.rigid.Bodies {
 		o.Events = append(o.Events, spawnOf(&w.rigid.Bodies[i], labels[w.rigid.Bodies[i].ID]))
 	}
+	for i := range w.rigid.Joints {
+		o.Events = append(o.Events, w.jointOutline(i, labels[w.rigid.Joints[i].ID]))
+	}
 	if len(w.fluid.Particles) > 0 {
 		o.Events = append(o.Events, &spawnFluidBox{fluidSpawn{eventHeader: header("spawn_fluid_box")}, region{w.waterAsBox()}})
 		o.Losses = append(o.Losses, "the water is written as one box at rest, of about its volume")
@@ -55,10 +58,15 @@ func (w *World) Outline() Outline {
 
 func spawnOf(b *rigid.Body, name string) Event {
 	spawn := bodySpawn{
-		creation: creation{name}, Pos: b.Pos, Material: materials[b.Material].Name, Vel: b.Vel,
+		creation: creation{name}, Group: int(b.Group), Pos: b.Pos, Material: materials[b.Material].Name, Vel: b.Vel,
 		Quat: unless(b.Rot, num.NoRotation()), AngVel: unless(b.Spin, num.Vec3{}), Motion: [...]string{"", "static", "kinematic"}[b.Motion],
 		Mass:     unless(b.Mass, materials[b.Material].Density*b.Shape.Volume()),
 		Friction: unless(b.Friction, rigid.Unset), Restitution: unless(b.Restitution, rigid.Unset), Temperature: unless(b.Temperature, heat.Ambient),
+	}
+	for group := range rigid.Groups {
+		if b.Ignores>>group&1 != 0 {
+			spawn.IgnoreGroups = append(spawn.IgnoreGroups, group)
+		}
 	}
 	radius, halfHeight := b.Shape.Core()
 	placed, g := b.Placed(), b.Shape.Geometry

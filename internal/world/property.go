@@ -84,6 +84,7 @@ func bodyAttributes(forceTicks uint64) []attribute[rigid.Body] {
 		scalarAttribute("mass", lightestBody, 1e15, func(b *body) *float64 { return &b.Mass }, disturbBody),
 		coefficient("friction", 10, func(b *body) *float64 { return &b.Friction }, func(c *RigidConfig) float64 { return c.Friction }),
 		coefficient("restitution", 1, func(b *body) *float64 { return &b.Restitution }, func(c *RigidConfig) float64 { return c.Restitution }),
+		{name: "contact_force", size: 3, read: readContactForce},
 		{"quat", 4, -1e6, 1e6, readQuat, writeQuat},
 		{"force", 3, -1e15, 1e15, nil, func(w *World, b *body, index int, from []float64) error {
 			if b.Motion != rigid.Dynamic {
@@ -149,7 +150,7 @@ func (f *family[T]) find(rows []T, id uint64, hint int) int {
 }
 
 func (f *family[T]) property(a attribute[T], name string, id uint64, hint int) Property {
-	return Property{
+	p := Property{
 		Name: fmt.Sprintf("%s(%q).%s", f.function, name, a.name), Size: a.size, Low: a.low, High: a.high, Passing: a.read == nil,
 		Read: func(w *World, into []float64) {
 			if a.read == nil {
@@ -173,6 +174,10 @@ func (f *family[T]) property(a attribute[T], name string, id uint64, hint int) P
 			return errors.New("it has been removed")
 		},
 	}
+	if a.write == nil {
+		p.Write = nil
+	}
+	return p
 }
 
 func (f family[T]) addTo(scope expr.Scope, w *World, bind func(Property) expr.Value) {
@@ -231,6 +236,7 @@ func (w *World) Scope(program *expr.Program, forceTicks uint64, bind func(Proper
 		}),
 	}
 	family[rigid.Body]{"body", (*World).Bodies, func(b *rigid.Body) uint64 { return b.ID }, bodyAttributes(forceTicks)}.addTo(scope, w, bind)
+	family[rigid.Joint]{"joint", func(w *World) []rigid.Joint { return w.rigid.Joints }, func(j *rigid.Joint) uint64 { return j.ID }, jointAttributes()}.addTo(scope, w, bind)
 	family[nbody.Mass]{"point_mass", (*World).PointMasses, func(m *nbody.Mass) uint64 { return m.ID }, massAttributes()}.addTo(scope, w, bind)
 	family[heat.Source]{"heat_source", (*World).HeatSources, func(s *heat.Source) uint64 { return s.ID }, sourceAttributes()}.addTo(scope, w, bind)
 	return scope

@@ -244,12 +244,6 @@ func TestNothingLeavesOrEntersAClosedMesh(t *testing.T) {
 			from = from.Scale(3)
 		}
 		direction, _ := aim.Sub(from).Direction(from)
-		if i%5 != 0 { // only a ball cannot be spun through a surface within a tick
-			speed = 4
-		}
-		if speed == 300 && inside { // it would cross the crate twice in a tick
-			speed = 60
-		}
 		w := worldOf(t, `{"container": false, "gravity": [0, 0, 0]}`, `%s, {"type": %s, "pos": %v, "vel": %v, "quat": [1, %g, 0.3, 1], "restitution": 0}`,
 			crate, someBodies()[i%5], from.Sub(num.V(0, 1, 0)), direction.Scale(speed), rng.Uniform(-2, 2))
 		for range 60 {

@@ -85,6 +85,8 @@ func (w *World) Sheet(options SheetOptions) *Sheet {
 		"m", "temperature", "r", "sx", "sy", "sz", "shape", "mat_id", "motion")
 	s.addTable("nbody", w.nbody.Table(), "id", "px", "py", "pz", "vx", "vy", "vz", "m")
 	s.addTable("heat_sources", w.heat.SourceTable(), "id", "px", "py", "pz", "radius", "power_w")
+	paths := w.JointPaths()
+	s.add("joints", "paths", 4, computeF32(12*len(paths), 1, func(i int) float64 { return paths[i/12][i/3%4].At(i % 3) }))
 	s.add("fluid", "points", 4, w.packPoints(options.Scalar))
 	if axis := slices.Index([]string{"x", "y", "z"}, options.Slice); axis >= 0 {
 		w.addSlice(s, axis, options.At)

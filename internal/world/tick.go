@@ -70,7 +70,7 @@ func (w *World) hasWater() bool { return w.config.Systems.Fluid.Enabled && len(w
 // moveMatter advances bodies and water together.
 func (w *World) moveMatter() error {
 	hasWater, settings := w.hasWater(), w.rigidSettings()
-	if hasWater {
+	if settings.Tracked = hasWater; hasWater {
 		water := w.FluidSettings()
 		w.fluid.Begin(&w.run, &water)
 	}
@@ -80,7 +80,7 @@ func (w *World) moveMatter() error {
 	}
 	duration := w.config.DT / float64(steps)
 	for range steps {
-		substeps, err := w.rigid.Begin(&settings, duration)
+		substeps, err := w.rigid.Begin(&w.run, &settings, duration)
 		switch {
 		case err != nil:
 		case hasWater:

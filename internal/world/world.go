@@ -92,7 +92,7 @@ func New(config Config, pool *num.Pool) *World {
 }
 
 // tableCount is the number of tables, so that a list of them can live on the stack.
-const tableCount = 10
+const tableCount = 11
 
 // tables lists all of the state that has rows. A table named "a.b" is meaningless without "a".
 func (w *World) tables(list *[tableCount]state.Table) []state.Table {
@@ -125,8 +125,8 @@ func (w *World) CopyFrom(source *World) {
 
 // Footprint returns a rough count of the bytes that a copy takes once it is running.
 func (w *World) Footprint() int {
-	const bare, perBody, perParticle, perMass, perCell, perCommand = 2500, 2000, 170, 120, 24, 32
-	return bare + w.geometryBytes() + perBody*len(w.rigid.Bodies) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
+	const bare, perBody, perParticle, perMass, perCell, perCommand = 6000, 4000, 170, 120, 24, 32
+	return bare + w.geometryBytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
 		perCell*max(len(w.heat.Kelvin), min(len(w.heat.Sources), 1)*w.heat.Cells()) + perCommand*len(w.queue.waiting)
 }
 

@@ -17,9 +17,15 @@
     {"raft": {"shape": "box[hx=0.3, hy=0.12, hz=0.3]", "at": [0.5, 1.4, 0.45], "density": 400, "quat": [0.1, 0.2, 0, 1]}},
     {"cork": {"shape": "sphere[r=0.05]", "at": [0.9, 1, 0.2], "density": 300}},
     {"base": {"shape": "box[r=0.15]", "at": [2.6, 0.15, 0.45], "mass": 1}},
-    {"load": {"shape": "box[r=0.15]", "at": [2.62, 0.5, 0.45], "mass": 20, "quat": [0, 0.3, 0, 1]}}
+    {"load": {"shape": "box[r=0.15]", "at": [2.62, 0.5, 0.45], "mass": 20, "quat": [0, 0.3, 0, 1]}},
+    {"drum": {"shape": "cylinder[r=0.1, h=0.08]", "at": [2.3, 1.2, 0.2], "quat": [0.5, 0, 0.2, 1]}},
+    {"bob": {"shape": "sphere[r=0.06]", "at": [2.85, 1.8, 0.8]}}
   ],
   "events": [
+    {"type": "add_joint", "kind": "revolute", "a": {"name": "bob"}, "anchor": [2.5, 1.8, 0.8], "axis": [0, 0, 1], "limits": [-2, 0.5]},
+    {"type": "spawn_mesh", "pos": [1.3, 0.01, 0.45], "vertices": [[-0.4, 0, -0.45], [0.5, 0.3, -0.45], [0.5, 0.3, 0.45], [-0.4, 0, 0.45]], "triangles": [[0, 2, 1], [0, 3, 2]]},
+    {"type": "spawn_hull", "tick": 100, "pos": [1.5, 1.6, 0.5], "points": [[0, 0, 0], [0.25, 0, 0], [0, 0.25, 0], [0, 0, 0.25]]},
+    {"type": "spawn_compound", "tick": 300, "pos": [2.3, 1.7, 0.4], "parts": [{"kind": "box", "half_extents": [0.1, 0.03, 0.03]}, {"kind": "sphere", "radius": 0.05, "pos": [0.15, 0, 0]}]},
     {"type": "heat_source", "pos": [0.5, 0.2, 0.4], "radius": 0.2, "power_watts": 50000, "duration_ticks": 400},
     {"type": "apply_force", "tick": 150, "target": {"name": "log"}, "force": [-200, 0, 50], "ticks": 60},
     {"type": "spawn_sphere", "tick": 250, "material": "rubber", "radius": 0.22, "pos": [1.2, 1.7, 0.4], "vel": [-1, 0, 0.2]},

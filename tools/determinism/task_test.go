@@ -13,7 +13,7 @@ import (
 )
 
 // goldenTaskHashes digests the rewards of a task that uses every elementary function, by world.Numerics.
-var goldenTaskHashes = map[int]string{1: "24a059c67df3b2af"}
+var goldenTaskHashes = map[int]string{1: "c3f14e008f7bdd0b"}
 
 func TestGoldenTask(t *testing.T) {
 	pool := num.NewPool(2, true)

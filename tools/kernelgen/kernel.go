@@ -37,6 +37,10 @@ const (
 	opSqrt
 	opIfLess // args[0] < args[1] ? args[2] : args[3]
 	opCutoff // every sum gains exactly zero unless args[0] < args[1]
+	opField  // of a record
+	opStore
+	opAbove
+	opBelow
 )
 
 type value struct {
@@ -45,6 +49,7 @@ type value struct {
 	op      op
 	name    string
 	literal float64
+	record  *record
 	args    []*value
 }
 

@@ -28,9 +28,9 @@ func main() {
 	root := flag.String("sim", "../../internal/sim", "the folder that holds the systems")
 	check := flag.Bool("check", false, "write nothing, and fail if a file is out of date")
 	flag.Parse()
-	kernels := map[string]*kernel{"fluid": pairKernel(), "nbody": gravityKernel(), "heat": diffusionKernel()}
-	for system, k := range kernels {
-		files, err := generate(system, k)
+	writers := map[string]writer{"fluid": writeFluidKernels, "nbody": gravityKernel().write, "heat": diffusionKernel().write, "rigid": writeContactKernels}
+	for system, write := range writers {
+		files, err := generate(system, write)
 		if err != nil {
 			log.Fatalf("%s: %v", system, err)
 		}
@@ -42,22 +42,31 @@ func main() {
 	}
 }
 
-func generate(system string, k *kernel) (map[string]string, error) {
-	params, _ := k.signature()
-	functions := []string{fmt.Sprintf("func %sAVX2(%s)", k.name, params)}
-	c := build.NewContext()
+// writer emits a system's two twins, and returns the signatures of its assembly functions.
+type writer func(c *build.Context, portable *source) (functions []string)
+
+func (k *kernel) write(c *build.Context, portable *source) []string {
 	k.writeAVX2(c)
-	if system == "fluid" {
-		writeFilterAVX2(c)
-		functions = append(functions, "func filterAVX2(k *filterArgs, "+filterParams+")")
-	}
+	k.writePortable(portable)
+	params, _ := k.signature()
+	return []string{fmt.Sprintf("func %sAVX2(%s)", k.name, params)}
+}
+
+func writeFluidKernels(c *build.Context, portable *source) []string {
+	functions := pairKernel().write(c, portable)
+	writeFilterAVX2(c)
+	return append(functions, "func filterAVX2(k *filterArgs, "+filterParams+")")
+}
+
+func generate(system string, write writer) (map[string]string, error) {
+	var body, portable, declared, absent source
+	c := build.NewContext()
+	functions := write(c, &body)
 	assembly, err := assemble(c)
 	if err != nil {
 		return nil, err
 	}
 
-	var body, portable, declared, absent source
-	k.writePortable(&body)
 	portable.line("%s\npackage %s\n", header, system)
 	if strings.Contains(body.String(), "math.") {
 		portable.line("import \"math\"\n")

@@ -39,7 +39,7 @@ def visit(browser):
         def check_message(message):
             is_fault = message.type == "error" or "GL_INVALID" in message.text or "WebGL: INVALID" in message.text
             if is_fault and not (allowed and allowed in message.text):
-                faults.append(message.text)
+                faults.append(f"{message.text} at {message.location['url']}")
 
         page.set_default_timeout(PATIENCE_MS)
         page.on("request", check_address)

@@ -17,15 +17,21 @@ type separation struct {
 // one point. Faces win near-ties, so that a resting box does not flicker between the two.
 func (m *Manifold) boxAndBox(a, b *Placed, margin float64) {
 	bias := float64(0.001 * min(a.Thickness(), b.Thickness()))
-	faceA, faceB := widestFaceGap(a, b), widestFaceGap(b, a)
-	edges := widestEdgeGap(a, b)
-	faceGap := max(faceA.gap, faceB.gap)
+	turn := num.Mat3{a.Rot.Unapply(b.Rot[0]), a.Rot.Unapply(b.Rot[1]), a.Rot.Unapply(b.Rot[2])} // b's axes in a's frame
+	spread, apart := num.Mat3{turn[0].Abs(), turn[1].Abs(), turn[2].Abs()}, b.Pos.Sub(a.Pos)
+	faceA, faceB := widestFaceGap(a, apart, spread.Apply(b.Size)), widestFaceGap(b, apart.Neg(), spread.Unapply(a.Size))
+	faceGap, edges := max(faceA.gap, faceB.gap), separation{gap: math.Inf(-1)}
+	// Between faces that lie flat on each other, every pair of edges gives one of the faces' own axes.
+	flat := spread.Unapply(num.Along(faceA.i, 1))
+	if faceGap <= margin && (min(flat.X+flat.Y, flat.Y+flat.Z, flat.Z+flat.X)*max(a.Bound, b.Bound) > 10*bias || faceB.gap > faceA.gap+float64(10*bias)) {
+		edges = widestEdgeGap(a, b)
+	}
 	if edges.gap <= faceGap+bias+float64(0.02*math.Abs(faceGap)) {
 		if faceB.gap > faceA.gap+bias {
-			m.clipToFace(b, a, faceB, margin)
+			m.clipToFace(b, a, &faceB, margin)
 			m.flip()
 		} else {
-			m.clipToFace(a, b, faceA, margin)
+			m.clipToFace(a, b, &faceA, margin)
 		}
 		if m.Count > 0 || m.Gap > margin || edges.gap < faceGap-bias {
 			return
@@ -43,14 +49,12 @@ func gapAlong(a, b *Placed, axis num.Vec3, i, j int) separation {
 	return separation{math.Abs(apart) - reach, axis.Scale(sign(apart)), i, j}
 }
 
-func widestFaceGap(a, b *Placed) separation {
-	widest := gapAlong(a, b, a.Rot[0], 0, 0)
-	for i := 1; i < 3; i++ {
-		if s := gapAlong(a, b, a.Rot[i], i, 0); s.gap > widest.gap {
-			widest = s
-		}
-	}
-	return widest
+// widestFaceGap takes the way to the other box, and how far that reaches along each of a's axes.
+func widestFaceGap(a *Placed, apart, reach num.Vec3) separation {
+	local := a.Rot.Unapply(apart)
+	gaps := local.Abs().Sub(a.Size).Sub(reach)
+	i := gaps.LargestAxis()
+	return separation{gaps.At(i), a.Rot[i].Scale(sign(local.At(i))), i, 0}
 }
 
 func widestEdgeGap(a, b *Placed) separation {
@@ -85,59 +89,69 @@ func faceTowards(box *Placed, direction num.Vec3) [4]num.Vec3 {
 	return [4]num.Vec3{centre.Add(u).Add(v), centre.Sub(u).Add(v), centre.Sub(u).Sub(v), centre.Add(u).Sub(v)}
 }
 
-// polygon is a quadrilateral after up to four cuts.
-type polygon struct {
+// outline is a quadrilateral after up to four cuts. A corner is two coordinates across a face, and the height above it.
+type outline struct {
 	n       int
-	corners [8]num.Vec3
+	corners [8][3]float64
 }
 
-// cut keeps the part with normal·x ≤ offset (Sutherland and Hodgman).
-func (p *polygon) cut(normal num.Vec3, offset float64) {
-	var kept polygon
-	keep := func(corner num.Vec3) {
-		if kept.n < len(kept.corners) {
-			kept.corners[kept.n] = corner
-			kept.n++
-		}
-	}
+// cut keeps the part in which side times a coordinate is at most half (Sutherland and Hodgman).
+func (p *outline) cut(axis int, side, half float64) {
+	var beyond [8]float64
+	isCut := false
 	for i := range p.n {
-		from, to := p.corners[i], p.corners[(i+1)%p.n]
-		fromOut, toOut := normal.Dot(from)-offset, normal.Dot(to)-offset
-		if fromOut <= 0 {
-			keep(from)
+		beyond[i] = float64(side*p.corners[i][axis&1]) - half
+		isCut = isCut || beyond[i] > 0
+	}
+	if !isCut {
+		return
+	}
+	old, n := p.corners, p.n
+	p.n = 0
+	for i, j := n-1, 0; j < n; i, j = j, j+1 {
+		if (beyond[i] <= 0) != (beyond[j] <= 0) && p.n < len(old) {
+			from, to, share := &old[i], &old[j], beyond[i]/(beyond[i]-beyond[j])
+			for k := range 3 {
+				p.corners[p.n][k] = from[k] + float64(share*(to[k]-from[k]))
+			}
+			p.n++
 		}
-		if (fromOut <= 0) != (toOut <= 0) {
-			keep(from.AddScaled(to.Sub(from), fromOut/(fromOut-toOut)))
+		if beyond[j] <= 0 && p.n < len(old) {
+			p.corners[p.n] = old[j]
+			p.n++
 		}
 	}
-	*p = kept
 }
 
 // clipToFace finds the part of b's nearest face that lies over a face of a.
-func (m *Manifold) clipToFace(a, b *Placed, face separation, margin float64) {
+func (m *Manifold) clipToFace(a, b *Placed, face *separation, margin float64) {
 	m.Normal, m.Gap = face.normal, face.gap
 	if face.gap > margin {
 		return
 	}
-	incident := faceTowards(b, face.normal.Neg())
-	overlap := polygon{n: 4}
-	copy(overlap.corners[:], incident[:])
-	for _, axis := range [2]int{(face.i + 1) % 3, (face.i + 2) % 3} {
-		// The slack keeps rounding from cutting the corners of boxes stacked flush.
-		middle, half := a.Rot[axis].Dot(a.Pos), float64(a.Size.At(axis)*1.001)
-		overlap.cut(a.Rot[axis], middle+half)
-		overlap.cut(a.Rot[axis].Neg(), half-middle)
+	u, v := (face.i+1)%3, (face.i+2)%3
+	frame, middle := num.Mat3{a.Rot[u], a.Rot[v], face.normal}, a.Pos.AddScaled(face.normal, a.Size.At(face.i))
+	overlap := outline{n: 4}
+	for i, corner := range faceTowards(b, face.normal.Neg()) {
+		seen := frame.Unapply(corner.Sub(middle))
+		overlap.corners[i] = [3]float64{seen.X, seen.Y, seen.Z}
 	}
-	surface := face.normal.Dot(a.Pos) + a.Size.At(face.i)
-	var near [8]Point
-	n := 0
-	for _, corner := range overlap.corners[:overlap.n] {
-		if gap := face.normal.Dot(corner) - surface; gap <= margin {
-			near[n] = Point{corner.AddScaled(face.normal, -gap), corner, gap}
-			n++
+	for axis, half := range [2]float64{a.Size.At(u), a.Size.At(v)} {
+		// The slack keeps rounding from cutting the corners of boxes stacked flush.
+		overlap.cut(axis, 1, float64(half*1.001))
+		overlap.cut(axis, -1, float64(half*1.001))
+	}
+	near := m.Points[:0]
+	if overlap.n > MaxPoints {
+		near = make([]Point, 0, len(overlap.corners))
+	}
+	for i := range overlap.n {
+		if corner := &overlap.corners[i]; corner[2] <= margin {
+			onA := middle.AddScaled(frame[0], corner[0]).AddScaled(frame[1], corner[1])
+			near = append(near, Point{onA, onA.AddScaled(face.normal, corner[2]), corner[2]})
 		}
 	}
-	m.keepWidest(near[:n], float64(0.002*min(a.Thickness(), b.Thickness())))
+	m.keepWidest(near, float64(0.002*min(a.Thickness(), b.Thickness())))
 }
 
 // keepWidest keeps at most four points: the deepest, the one farthest from it, and the one that

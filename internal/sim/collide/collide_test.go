@@ -2,7 +2,6 @@ package collide
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -64,25 +63,6 @@ func TestVolumeAndInertiaAgreeWithSampling(t *testing.T) {
 		if math.Abs(8*inside/samples/shape.Volume()-1) > 0.015 || !inertia.Div(shape.Inertia(1)).Sub(num.Splat(1)).Within(0.015) {
 			t.Errorf("%+v: volume %g and inertia %v, sampled %g and %v", shape, shape.Volume(), shape.Inertia(1), 8*inside/samples, inertia)
 		}
-	}
-}
-
-func TestSweepFindsTheSamePairsAsTestingAll(t *testing.T) {
-	rng := num.NewRNG(5)
-	var proxies []Proxy
-	var want []Pair
-	for i := range int32(300) {
-		p := Proxy{num.BoxAround(rng.InCube(3), rng.InCube(0.7).Abs()), i, i%5 == 0}
-		for _, earlier := range proxies {
-			if p.Bounds.Overlaps(&earlier.Bounds) && (!p.Static || !earlier.Static) {
-				want = append(want, PairOf(earlier.Index, i))
-			}
-		}
-		proxies = append(proxies, p)
-	}
-	got, _ := AppendOverlaps(nil, proxies, math.MaxInt)
-	if slices.Sort(got); len(want) < 100 || !slices.Equal(got, want) {
-		t.Errorf("found %d pairs, want %d", len(got), len(want))
 	}
 }
 

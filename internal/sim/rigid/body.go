@@ -1,7 +1,7 @@
 // Package rigid moves solid bodies that collide.
 //
 // A step finds contacts once and then takes substeps. Each substep resolves impacts at their own
-// instant, solves the contacts as soft constraints, moves the bodies, and solves again to remove
+// instant, solves the joints and contacts as soft constraints, moves the bodies, and solves again to remove
 // the speed that pushing bodies apart added. The scheme follows Erin Catto's "Solver2D" (2024),
 // with exact free flight, timed impacts, and a stiffness that follows the load.
 package rigid
@@ -26,6 +26,9 @@ const (
 	Kinematic               // its own velocity, whatever is in the way
 )
 
+// Groups is how many collision groups there are.
+const Groups = 32
+
 // Unset is the friction or restitution of a body that takes the world's.
 const Unset = -1
 
@@ -44,6 +47,8 @@ type Body struct {
 	Island      int32    `col:"sleep_island"`                  // 0 if awake; shared by bodies that wake together
 	Material    uint8    `col:"mat_id" required:"true"`
 	Motion      Motion   `col:"motion"`
+	Group       uint8    `col:"group"`
+	Ignores     uint64   `col:"ignores"` // bit k is set if it passes through the bodies of group k
 	Shape       collide.Shape
 }
 
@@ -54,8 +59,26 @@ func (b *Body) Placed() collide.Placed {
 
 // SpinMomentum returns the angular momentum about the body's own centre, kg·m²/s.
 func (b *Body) SpinMomentum() num.Vec3 {
+	axes := b.inertiaAxes()
+	return axes.Apply(axes.Unapply(b.Spin).Mul(b.Shape.Inertia(b.Mass)))
+}
+
+// inertiaAxes returns the principal axes in the world frame.
+func (b *Body) inertiaAxes() num.Mat3 {
 	rot := b.Rot.Mat()
-	return rot.Apply(rot.Unapply(b.Spin).Mul(b.Shape.Inertia(b.Mass)))
+	if own := b.Shape.InertiaAxes(); own != nil {
+		return num.Mat3{rot.Apply(own[0]), rot.Apply(own[1]), rot.Apply(own[2])}
+	}
+	return rot
+}
+
+// Strike gives a dynamic body an impulse through its centre, N·s, and an angular one, N·m·s.
+func (s *System) Strike(body int, impulse, angularImpulse num.Vec3) {
+	b := &s.Bodies[body]
+	axes := b.inertiaAxes()
+	b.Vel = b.Vel.AddScaled(impulse, 1/b.Mass)
+	b.Spin = b.Spin.Add(axes.Apply(axes.Unapply(angularImpulse).Div(b.Shape.Inertia(b.Mass))))
+	s.wake(body)
 }
 
 // awake reports whether the solver moves the body.
@@ -66,20 +89,24 @@ func (b *Body) moving() bool {
 	return b.awake() || b.Motion == Kinematic && (b.Vel != num.Vec3{} || b.Spin != num.Vec3{})
 }
 
-// Force is a push on a body's centre that lasts a number of ticks.
+// Force is a push that lasts a number of ticks.
 type Force struct {
 	Body      int32    `col:"body"`
 	Force     num.Vec3 `col:"fx fy fz"` // N
 	Remaining uint64   `col:"remaining"`
+	Torque    num.Vec3 `col:"tx ty tz"` // N·m
+	Arm       num.Vec3 `col:"rx ry rz"` // m, from the centre to where it acts, in the body's frame
 }
 
 // load is what one contact point carried at the end of the last step. The next step starts from it.
 type load struct {
 	Other    int32    `col:"other"` // a body of lower index, or a wall: see wallIndex
 	Body     int32    `col:"body"`
-	Arm      num.Vec3 `col:"rx ry rz"` // m, from Body's centre to the point
-	Normal   float64  `col:"normal"`   // N
-	Friction num.Vec3 `col:"fx fy fz"` // N, on Body
+	Arm      num.Vec3 `col:"rx ry rz"`  // m, from Body's centre to the point
+	Normal   num.Vec3 `col:"nx ny nz"`  // towards Body
+	Push     float64  `col:"push"`      // N
+	Grip     num.Vec3 `col:"fx fy fz"`  // N of friction, on Body
+	MeanPush float64  `col:"mean_push"` // N over the step, for reports
 }
 
 func (l *load) pair() collide.Pair { return collide.PairOf(l.Other, l.Body) }
@@ -93,6 +120,7 @@ var (
 	bodySchema   = state.Declare[Body]("rigid")
 	forceSchema  = state.Declare[Force]("active_forces")
 	loadSchema   = state.Declare[load]("rigid.contacts")
+	jointSchema  = state.Declare[Joint]("rigid.joints")
 	demandSchema = state.Declare[demand]("rigid.stiffness")
 )
 
@@ -104,12 +132,14 @@ type Settings struct {
 	Restitution float64  // likewise
 	Substeps    int      // the fewest in a step
 	Sleep       bool
+	Tracked     bool // the bodies' places and velocities are read between substeps
 }
 
 // System is the bodies of one world. The zero value is empty and ready.
 type System struct {
 	Bodies []Body
 	Forces []Force
+	Joints []Joint
 	loads  []load   // sorted by pair
 	demand []demand // at most one row
 
@@ -119,12 +149,15 @@ type System struct {
 // BodyTable returns the bodies as columns.
 func (s *System) BodyTable() state.Table { return bodySchema.Bind(&s.Bodies) }
 
+// JointTable returns the joints as columns.
+func (s *System) JointTable() state.Table { return jointSchema.Bind(&s.Joints) }
+
 // AppendTables appends everything that the next tick reads.
 func (s *System) AppendTables(tables []state.Table) []state.Table {
-	return append(tables, s.BodyTable(), forceSchema.Bind(&s.Forces), loadSchema.Bind(&s.loads), demandSchema.Bind(&s.demand))
+	return append(tables, s.BodyTable(), forceSchema.Bind(&s.Forces), loadSchema.Bind(&s.loads), demandSchema.Bind(&s.demand), s.JointTable())
 }
 
-// Remove deletes a body and its forces, and moves the last body into its place.
+// Remove deletes a body with its forces and joints, and moves the last body into its place.
 func (s *System) Remove(index int) {
 	gone, last := int32(index), int32(len(s.Bodies)-1)
 	s.Bodies[gone] = s.Bodies[last]
@@ -133,6 +166,14 @@ func (s *System) Remove(index int) {
 	for i := range s.Forces {
 		if s.Forces[i].Body == last {
 			s.Forces[i].Body = gone
+		}
+	}
+	s.Joints = slices.DeleteFunc(s.Joints, func(j Joint) bool { return j.Child == gone || j.Parent == gone })
+	for i := range s.Joints {
+		for _, end := range []*int32{&s.Joints[i].Child, &s.Joints[i].Parent} {
+			if *end == last {
+				*end = gone
+			}
 		}
 	}
 	s.forgetLoads(gone)
@@ -177,8 +218,13 @@ func (s *System) Check() error {
 	}
 	for i := range s.loads {
 		l := &s.loads[i]
-		if l.Body < 0 || l.Body >= n || l.Other >= l.Body || l.Other < wallIndex(5) || l.Normal < 0 || i > 0 && l.pair() < s.loads[i-1].pair() {
-			return fmt.Errorf("rigid.contacts: row %d joins %d and %d with %g N; rows must be in order, between bodies that exist, and not pull", i, l.Other, l.Body, l.Normal)
+		if l.Body < 0 || l.Body >= n || l.Other >= l.Body || l.Other < wallIndex(5) || l.Push < 0 || i > 0 && l.pair() < s.loads[i-1].pair() {
+			return fmt.Errorf("rigid.contacts: row %d joins %d and %d with %g N; rows must be in order, between bodies that exist, and not pull", i, l.Other, l.Body, l.Push)
+		}
+	}
+	for i := range s.Joints {
+		if problem := s.Joints[i].problem(n); problem != "" {
+			return fmt.Errorf("rigid.joints: row %d: %s", i, problem)
 		}
 	}
 	if len(s.demand) > 1 {
@@ -199,6 +245,8 @@ func (b *Body) problem() string {
 		return fmt.Sprintf("motion is %d; it must be 0, 1 or 2", b.Motion)
 	case b.Friction < 0 && b.Friction != Unset || b.Restitution < 0 && b.Restitution != Unset || b.Restitution > 1:
 		return fmt.Sprintf("friction is %g and restitution %g; each must be -1 or from 0, restitution up to 1", b.Friction, b.Restitution)
+	case b.Group >= Groups:
+		return fmt.Sprintf("group is %d; it must be below %d", b.Group, Groups)
 	case b.Island < 0:
 		return fmt.Sprintf("sleep_island is %d; it must be 0 or more", b.Island)
 	case !b.inRange():
@@ -211,5 +259,5 @@ func (b *Body) problem() string {
 const farthest = 1e30
 
 func (b *Body) inRange() bool {
-	return b.Pos.Within(farthest) && b.Vel.Within(farthest) && b.Spin.Within(farthest) && b.Rot.Len() < 2
+	return b.Pos.Within(farthest) && b.Vel.Within(farthest) && b.Spin.Within(farthest) && math.Abs(b.Rot.W) < 2
 }

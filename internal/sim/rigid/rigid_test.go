@@ -2,6 +2,7 @@ package rigid
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -18,7 +19,11 @@ const (
 type scene struct {
 	System
 	Settings
+	runner   num.Runner
+	portable bool
 }
+
+var fastPool = num.NewPool(2, true)
 
 func onFloor() *scene {
 	walls := num.Box{Min: num.V(-50, 0, -50), Max: num.V(50, 50, 50)}
@@ -37,8 +42,11 @@ func (s *scene) add(shape collide.Shape, mass float64, pos num.Vec3) *Body {
 type failer interface{ Fatal(...any) }
 
 func (s *scene) run(t failer, ticks int) {
+	if s.runner.Pool == nil && !s.portable {
+		s.runner.Pool = fastPool
+	}
 	for range ticks {
-		n, err := s.Begin(&s.Settings, dt)
+		n, err := s.Begin(&s.runner, &s.Settings, dt)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -192,7 +200,7 @@ func TestTumblingBoxKeepsItsEnergyAndAngularMomentum(t *testing.T) {
 func TestSleepersWake(t *testing.T) {
 	wakers := map[string]func(s *scene){
 		"support removed": func(s *scene) { s.Remove(0) },
-		"force":           func(s *scene) { s.Forces = append(s.Forces, Force{0, num.V(100, 0, 0), 30}) },
+		"force":           func(s *scene) { s.Forces = append(s.Forces, Force{Force: num.V(100, 0, 0), Remaining: 30}) },
 		"blow":            func(s *scene) { s.add(collide.Sphere(0.2), 5, num.V(-2, 1.5, 0)).Vel = num.V(10, 0, 0) },
 	}
 	for name, disturb := range wakers {
@@ -263,7 +271,7 @@ func TestMixedPileSettlesWithoutOverlap(t *testing.T) {
 		s.run(t, 900)
 		deepest, fastest := 0.0, 0.0
 		for _, p := range s.solver.points {
-			deepest = min(deepest, p.gap)
+			deepest = min(deepest, slices.Min(p.gap[:]))
 		}
 		for _, b := range s.Bodies {
 			fastest = max(fastest, b.Vel.Len())
@@ -271,4 +279,49 @@ func TestMixedPileSettlesWithoutOverlap(t *testing.T) {
 		near(t, "deepest overlap", deepest, 0, 0.003)
 		near(t, "fastest body", fastest, 0, 0.1)
 	}
+}
+
+// The plate touches more balls than there are colours.
+func TestVectorLanesAndThreadsChangeNoBit(t *testing.T) {
+	var ends [2][]Body
+	for i := range ends {
+		rng, s := num.NewRNG(1), onFloor()
+		s.portable = i == 1
+		randomBodies(s, &rng, 40, num.V(20, 0.4, 0))
+		s.add(collide.Box(num.V(2, 0.05, 2)), 500, num.V(0, 0.25, 0))
+		for k := range 400 {
+			s.add(collide.Sphere(0.1), 1, num.V(0.2*float64(k%20)-1.9, 0.1, 0.2*float64(k/20)-1.9))
+		}
+		s.run(t, 20)
+		if ends[i] = s.Bodies; len(s.solver.colours) <= overflow {
+			t.Errorf("only %d colours were used", len(s.solver.colours))
+		}
+		near(t, "the plate", s.Bodies[40].Pos.Y, 0.25, 0.002)
+	}
+	if !slices.Equal(ends[0], ends[1]) {
+		t.Error("the two paths differ")
+	}
+}
+
+func TestReportedForcesAddUpToTheWeightAndIncludeBlows(t *testing.T) {
+	s := onFloor()
+	s.add(collide.Sphere(0.1), 2, num.V(0, 1, 0))
+	impulse := 0.0
+	for range 300 {
+		s.run(t, 1)
+		for c := range s.Contacts {
+			impulse += c.Push * c.Normal.Y * dt
+		}
+	}
+	near(t, "the floor's impulse", impulse, 2*g*300*dt, 1e-3)
+}
+
+func TestOffCentreForceAndImpulseTurnABody(t *testing.T) {
+	s := inSpace()
+	s.add(collide.Sphere(0.5), 10, num.Vec3{}) // I = 1
+	s.Forces = append(s.Forces, Force{Force: alongY, Arm: alongX, Torque: alongZ, Remaining: 3})
+	s.run(t, 6)
+	near(t, "spin", s.Bodies[0].Spin.Z, 0.1, 1e-6)
+	s.Strike(0, alongX, alongX)
+	near(t, "after the impulse", s.Bodies[0].Spin.X+s.Bodies[0].Vel.X, 1.1, 1e-12)
 }

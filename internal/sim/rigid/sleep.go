@@ -2,7 +2,6 @@ package rigid
 
 import (
 	"worldsim/internal/num"
-	"worldsim/internal/sim/collide"
 )
 
 // An island sleeps once no point of it has moved faster than stillSpeed, m/s, for sleepAfter seconds.
@@ -40,23 +39,26 @@ func (s *System) wake(body int) {
 	}
 }
 
-// wakeTouched wakes the sleepers that a moving body may touch in this step.
-func (s *System) wakeTouched() {
-	v := s.solver
-	var manifold collide.Manifold
-	woke := false
-	for _, pair := range v.pairs {
-		other, sleeper := pair.Split()
-		if other < 0 {
-			continue
+// wakeDriven wakes the bodies that are under a force, or joined to one that moves.
+func (s *System) wakeDriven() {
+	for i := range s.Forces {
+		s.wake(int(s.Forces[i].Body))
+	}
+	for i := range s.Joints {
+		if j := &s.Joints[i]; j.Parent >= 0 && s.Bodies[j.Parent].moving() != s.Bodies[j.Child].moving() {
+			for _, end := range [2]int32{j.Parent, j.Child} {
+				if s.Bodies[end].Island != 0 {
+					s.wake(int(end))
+				}
+			}
 		}
-		if s.Bodies[sleeper].Island == 0 {
-			other, sleeper = sleeper, other
-		}
-		if s.Bodies[sleeper].Island == 0 || !s.Bodies[other].moving() {
-			continue
-		}
-		if v.manifold(&manifold, pair); manifold.Count > 0 {
+	}
+}
+
+// wakeDisturbed wakes the sleepers that a moving body may touch in this step, and reports whether there were any.
+func (s *System) wakeDisturbed() (woke bool) {
+	for i := range s.solver.patches {
+		for _, sleeper := range s.solver.patches[i].disturbed {
 			s.wake(int(sleeper))
 			woke = true
 		}
@@ -64,6 +66,7 @@ func (s *System) wakeTouched() {
 	for i := 0; woke && i < len(s.Bodies); i++ {
 		s.loadMass(i)
 	}
+	return woke && !s.solver.run.Abandoned()
 }
 
 func (v *solver) root(body int32) *island {
@@ -94,7 +97,7 @@ func (s *System) updateSleep() {
 			b.Still = 0
 		}
 	}
-	if !drowsy {
+	if !drowsy || !v.moving {
 		return
 	}
 	s.findIslands()
@@ -115,22 +118,24 @@ func (s *System) findIslands() {
 	for i := range v.islands {
 		v.islands[i] = island{parent: int32(i)}
 	}
-	for i := range v.contacts {
-		if c := &v.contacts[i]; c.a.invMass != 0 && c.b.invMass != 0 {
-			a, b := c.pair.Split()
-			v.root(b).parent = v.root(a).parent
+	join := func(a, b int32, holds bool) {
+		switch movesA, movesB := v.movers[a].invMass != 0, v.movers[b].invMass != 0; {
+		case movesA && movesB:
+			first, second := v.root(a), v.root(b)
+			first.grounded, second.parent = first.grounded || second.grounded, first.parent
+		case holds && movesA:
+			v.root(a).grounded = true
+		case holds && movesB:
+			v.root(b).grounded = true
 		}
 	}
-	for i := range v.contacts {
-		switch c := &v.contacts[i]; {
-		case !c.loaded:
-		case c.a.invMass == 0:
-			_, b := c.pair.Split()
-			v.root(b).grounded = true
-		case c.b.invMass == 0:
-			a, _ := c.pair.Split()
-			v.root(a).grounded = true
+	for _, c := range v.slots {
+		if c != nil {
+			join(c.a, c.b, v.isLoaded(c))
 		}
+	}
+	for i := range v.links { // with no gravity, a joint holds nothing up
+		join(v.links[i].parent, v.links[i].child, v.Gravity != num.Vec3{})
 	}
 	for i := range s.Bodies {
 		if s.Bodies[i].Still < sleepAfter {

@@ -2,6 +2,7 @@ package rigid
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"worldsim/internal/num"
 	"worldsim/internal/sim/collide"
@@ -10,91 +11,115 @@ import (
 // LongestStep is the most time, in s, that one search for contacts may cover.
 const LongestStep = 0.02
 
-// mover is a body as the solver sees it. Shift and turn are counted from the start of the step.
-type mover struct {
-	vel, spin   num.Vec3
-	shift, turn num.Vec3
-	invMass     float64 // 0 for whatever the solver does not move
-	invInertia  num.Mat3
-
-	accel     num.Vec3 // from gravity and applied forces
-	turned    num.Vec3 // the part of turn already in the body's orientation
-	margin    float64  // m that it may move beyond what its velocity says
-	supported bool     // a contact or water pushes on it in this substep
-	wet       bool     // water pushed on it in this step
-}
-
-// solver is the working memory of one step.
+// solver is the working memory of one step. Nothing that it keeps from the last changes a result.
 type solver struct {
 	Settings
-	duration  float64 // s, of the step
-	substep   float64 // s, for which the impulses of the points are scaled
-	frequency float64 // rad/s, of the contact springs
+	run                                   *num.Runner
+	job                                   job
+	duration                              float64 // s, of the step
+	substep, lastSubstep                  float64 // s
+	frequency                             float64 // rad/s, of the contact springs
+	moving, sleepers, obstacles, gripping bool
+	lost                                  atomic.Bool // some body may be out of range
 
-	placed   []collide.Placed // at the start of the step
-	movers   []mover          // one per body, then one for all the walls
-	proxies  []collide.Proxy
-	pairs    []collide.Pair
-	contacts []contact // sorted by pair
-	points   []point
-	loads    []load
-	islands  []island
+	placed     []collide.Placed // at the start of the step
+	movers     []mover          // one per body, then one for the walls and the world
+	proxies    []collide.Proxy
+	broadphase collide.Broadphase
+	joined     []collide.Pair // sorted; these do not collide
+	links      []link
+	patches    []patch
+	bouncy     []*contact
+
+	taken   []uint64 // each mover's colours
+	groups  []int32
+	colours []span
+	slots   []*contact // of each lane of each batch, or nil
+	batches []batch
+	points  []pointLanes
+	pass    pass
+	demands []demandFor
+	islands []island
+}
+
+// job is a range of work that threads share.
+type job struct {
+	system           *System
+	first, end, size int
+	work             func(s *System, chunk, first, end int)
+}
+
+func (j *job) RunChunk(chunk int) {
+	first := j.first + chunk*j.size
+	j.work(j.system, chunk, first, min(first+j.size, j.end))
+}
+
+func (s *System) inChunks(first, end, size int, work func(s *System, chunk, first, end int)) {
+	switch v := s.solver; {
+	case end-first > size:
+		v.job = job{s, first, end, size, work}
+		v.run.Run(num.Chunks(end-first, size), &v.job)
+	case end > first:
+		work(s, 0, first, end)
+	}
+}
+
+func (s *System) eachBody(work func(s *System, chunk, first, end int)) {
+	s.inChunks(0, len(s.Bodies), bodiesPerChunk, work)
 }
 
 // Begin starts a step of the given duration: it finds the contacts and returns how many
 // substeps they need. The caller then takes at least that many, in any lengths that add up to
 // the duration, and calls End. Zero means that nothing moves.
-func (s *System) Begin(settings *Settings, duration float64) (substeps int, err error) {
+func (s *System) Begin(run *num.Runner, settings *Settings, duration float64) (substeps int, err error) {
 	if s.solver == nil {
 		s.solver = &solver{}
+		k := &s.solver.pass
+		k.deepestBias, k.agreed, k.one, k.tiny = everyLane(-fastestPush), everyLane(agreedSpeed), everyLane(1), everyLane(1e-100)
 	}
-	v := s.solver
-	v.Settings, v.duration, v.substep = *settings, duration, duration
-	v.contacts, v.points = v.contacts[:0], v.points[:0]
-	for _, f := range s.Forces {
-		s.wake(int(f.Body))
+	v, n := s.solver, len(s.Bodies)
+	v.Settings, v.run, v.duration, v.substep = *settings, run, duration, duration
+	s.wakeDriven()
+	v.moving, v.sleepers, v.obstacles = false, false, false
+	for i := range s.Bodies {
+		b := &s.Bodies[i]
+		v.moving, v.sleepers, v.obstacles = v.moving || b.moving(), v.sleepers || b.Island != 0, v.obstacles || b.Motion == Static
 	}
-	if !s.loadMovers() {
+	if !v.moving && !v.Tracked {
+		v.movers = v.movers[:0]
 		return 0, nil
 	}
-	if err := s.findContacts(); err != nil {
+	v.placed, v.proxies, v.movers = num.Resize(v.placed, n), num.Resize(v.proxies, n), num.Resize(v.movers, n+1)
+	v.movers[n] = mover{}
+	if s.eachBody((*System).loadMovers); !v.moving {
+		return 0, nil
+	}
+	s.loadForces()
+	s.listJoined()
+	if err := s.findContacts(); err != nil || run.Abandoned() {
+		v.moving = false
 		return 0, err
 	}
+	s.prepare()
 	return s.chooseStiffness(), nil
 }
 
-// loadMovers reports whether any body moves.
-func (s *System) loadMovers() (moving bool) {
+const batchesPerChunk = 32
+
+// prepare lays the contacts out, and starts them and the joints from the last step's forces.
+func (s *System) prepare() {
 	v := s.solver
-	v.placed, v.movers = num.Resize(v.placed, len(s.Bodies)), num.Resize(v.movers, len(s.Bodies)+1)
-	clear(v.movers)
-	for _, f := range s.Forces {
-		v.movers[f.Body].accel = v.movers[f.Body].accel.AddScaled(f.Force, 1/s.Bodies[f.Body].Mass)
-	}
-	for i := range s.Bodies {
-		b, m := &s.Bodies[i], &v.movers[i]
-		v.placed[i] = b.Placed()
-		m.vel, m.spin, m.accel = b.Vel, b.Spin, m.accel.Add(v.Gravity)
-		if b.Motion != Dynamic {
-			m.accel = num.Vec3{}
-		}
-		corner := b.Shape.Bound - b.Shape.Thickness() // all that turning can add to its reach
-		m.margin = float64(0.1*min(b.Shape.Bound, 0.1)) + float64(m.accel.Len()*v.duration*v.duration) +
-			min(corner, float64(m.spin.Len()*v.duration*b.Shape.Bound))
-		s.loadMass(i)
-		moving = moving || b.moving()
-	}
-	return moving
+	v.colourContacts()
+	v.demands = num.Resize(v.demands, num.Chunks(len(v.batches), batchesPerChunk))
+	s.inChunks(0, len(v.batches), batchesPerChunk, (*System).fillBatches)
+	v.listBouncy()
+	v.pass.h = everyLane(v.substep)
+	s.sweep((*System).warmBatches)
+	s.loadLinks()
+	s.eachBody((*System).guessFromWarmth)
 }
 
-func (s *System) loadMass(i int) {
-	if b, v := &s.Bodies[i], s.solver; b.awake() {
-		v.movers[i].invMass = 1 / b.Mass
-		v.movers[i].invInertia = v.placed[i].Rot.Tensor(num.Splat(1).Div(b.Shape.Inertia(b.Mass)))
-	}
-}
-
-// Velocity returns a body's velocity and spin in the middle of a step.
+// Velocity returns a body's velocity and spin in the middle of a step that is Tracked.
 func (s *System) Velocity(body int) (vel, spin num.Vec3) {
 	return s.solver.movers[body].vel, s.solver.movers[body].spin
 }
@@ -102,96 +127,68 @@ func (s *System) Velocity(body int) (vel, spin num.Vec3) {
 // Push gives a body an impulse from the water, ahead of a substep. A sleeper wakes for the next step.
 func (s *System) Push(body int, impulse, angularImpulse num.Vec3) {
 	m := &s.solver.movers[body]
-	m.vel = m.vel.AddScaled(impulse, m.invMass)
-	m.spin = m.spin.Add(m.invInertia.Apply(angularImpulse))
-	m.supported, m.wet = true, true
+	m.jolt(impulse.Scale(m.invMass), m.invInertia.apply(angularImpulse))
+	m.pushed, m.wet = true, true
 }
 
 // Substep advances the bodies by h seconds.
 func (s *System) Substep(h float64) {
 	v := s.solver
-	v.rescaleImpulses(h)
-	v.markSupported()
+	v.substep, v.lastSubstep = h, v.substep
 	v.resolveImpacts(h)
-	s.kick(h)
-	v.warmStart()
-	v.solve(h, v.springFor(h))
-	s.drift(h)
-	v.solve(h, rigidSpring)
+	s.eachBody((*System).kick)
+	soft := v.springFor(h)
+	s.solveJoints(soft)
+	s.solveContacts(soft, false)
+	s.eachBody((*System).drift)
+	s.relaxJoints()
+	s.solveContacts(rigidSpring, true)
 }
 
-func (s *System) kick(h float64) {
-	for i := range s.Bodies {
-		m := &s.solver.movers[i]
-		if m.invMass == 0 {
-			continue
-		}
-		m.vel = m.vel.AddScaled(m.accel, h)
-		if !m.supported {
-			// Drifting at the final velocity overshoots a parabola by a·h²/2.
-			m.shift = m.shift.AddScaled(m.accel, -h*h/2)
-		}
-		if b := &s.Bodies[i]; b.Shape.Kind != collide.KindSphere && m.spin != (num.Vec3{}) {
-			m.spin = precess(b, m.spin, h)
-		}
-	}
-}
-
-func (s *System) drift(h float64) {
+func (s *System) solveContacts(overlap spring, relaxing bool) {
 	v := s.solver
-	for i := range s.Bodies {
-		b, m := &s.Bodies[i], &v.movers[i]
-		m.supported = false
-		if !b.moving() {
-			continue
-		}
-		m.shift, m.turn = m.shift.AddScaled(m.vel, h), m.turn.AddScaled(m.spin, h)
-		b.Pos = v.placed[i].Pos.Add(m.shift)
-		if m.turn != m.turned {
-			b.Rot, m.turned = b.Rot.Turn(m.turn.Sub(m.turned)), m.turn
-		}
+	if len(v.batches) == 0 {
+		return
 	}
-}
-
-// precess advances Euler's equations, I·ω̇ = −ω × Iω in the body's frame, by the implicit
-// midpoint rule, which keeps both the energy and the size of the angular momentum.
-func precess(b *Body, spin num.Vec3, h float64) num.Vec3 {
-	inertia := b.Shape.Inertia(1)
-	if inertia.X == inertia.Y && inertia.Y == inertia.Z {
-		return spin
+	k := &v.pass
+	k.h, k.perH, k.eager, k.share = everyLane(v.substep), everyLane(1/v.substep), everyLane(1), lanes{}
+	k.biasRate, k.massScale, k.keep = everyLane(overlap.biasRate), everyLane(overlap.massScale), everyLane(1-overlap.leak)
+	if v.gripping = relaxing || laneCount*len(v.points) < pilePoints; !relaxing {
+		s.sweep((*System).solveBatches)
+		return
 	}
-	rot := b.Rot.Mat()
-	start := rot.Unapply(spin)
-	k := num.V(inertia.Z-inertia.Y, inertia.X-inertia.Z, inertia.Y-inertia.X).Div(inertia).Scale(h / 2)
-	w := start
-	for range 2 { // Newton's method on w − start + k·(wy·wz, wz·wx, wx·wy) = 0
-		residual := w.Sub(start).Add(k.Mul(num.V(w.Y, w.Z, w.X)).Mul(num.V(w.Z, w.X, w.Y)))
-		slope := num.Mat3{
-			k.Mul(num.V(0, w.Z, w.Y)).With(0, 1), k.Mul(num.V(w.Z, 0, w.X)).With(1, 1), k.Mul(num.V(w.Y, w.X, 0)).With(2, 1),
-		}
-		w = w.Sub(slope.Solve(residual))
-	}
-	end := w.Add(w).Sub(start)
-	if end.Mul(end).Dot(inertia) > 1.001*start.Mul(start).Dot(inertia) {
-		return spin // several turns in one substep: Newton's method did not converge
-	}
-	return rot.Apply(end)
+	k.eager, k.share = lanes{}, everyLane(v.substep/v.duration)
+	s.sweep((*System).relaxBatches)
 }
 
 // End finishes the step. It fails if a body has left the range of numbers.
 func (s *System) End() error {
 	v := s.solver
-	for i := range s.Bodies {
-		if b := &s.Bodies[i]; b.awake() {
-			b.Vel, b.Spin = v.movers[i].vel, v.movers[i].spin
+	if v.moving {
+		s.eachBody((*System).storeMovers)
+		for i := 0; v.lost.Load() && i < len(s.Bodies); i++ {
+			if !s.Bodies[i].inRange() {
+				return fmt.Errorf("rigid: the position or speed of body %d is not finite or is beyond %g", i, farthest)
+			}
 		}
-		if !s.Bodies[i].inRange() {
-			return fmt.Errorf("rigid: the position or speed of body %d is not finite or is beyond %g", i, farthest)
-		}
+		s.rememberLoads()
 	}
-	s.rememberLoads()
-	if v.Sleep {
+	if v.Sleep && len(v.movers) > 0 {
 		s.updateSleep()
 	}
 	return nil
+}
+
+func (s *System) storeMovers(_, first, end int) {
+	v := s.solver
+	for i := first; i < end; i++ {
+		if b, m := &s.Bodies[i], &v.movers[i]; m.moving {
+			if s.place(i); m.invMass != 0 {
+				s.stopShort(i)
+			}
+			if b.Vel, b.Spin = m.vel, m.spin; !b.inRange() {
+				v.lost.Store(true)
+			}
+		}
+	}
 }

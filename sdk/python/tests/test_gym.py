@@ -235,3 +235,18 @@ def test_world_env(client, capsys):
     assert info["world_id"] not in [world["id"] for world in client.list_worlds()]
     with pytest.raises(ValueError, match="body_slots"):
         WorldSimEnv(body_slots=0)
+
+
+def test_cart_pole_follows_gymnasiums_equations():
+    theirs = gymnasium.make("CartPole-v1").unwrapped
+    theirs.reset()
+    theirs.tau /= 100  # so that its own integrator adds no error
+    with gymnasium.make("worldsim/CartPole-v0") as ours:
+        seen, _ = ours.reset(seed=1)
+        for step in range(500):
+            action, theirs.state = int(seen @ [0.1, 0.3, 3, 0.6] > 0), seen.astype(float)
+            for _ in range(100):
+                expected = theirs.step(action)[0]
+            seen, reward, terminated, truncated, _ = ours.step(action)
+            assert seen == pytest.approx(expected, abs=0.003)  # of changes of 0.2 to 0.3 in a step
+            assert (reward, terminated, truncated) == (1, False, step == 499)

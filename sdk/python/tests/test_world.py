@@ -94,3 +94,18 @@ def test_picture(world, tmp_path):
     assert world._repr_png_() != empty
     world.picture(64, 48, yaw=90).save(tmp_path / "a.png")
     assert Image.open(io.BytesIO((tmp_path / "a.png").read_bytes())).size == (64, 48)
+
+
+def test_joints_impulses_and_contacts(world):
+    wheel = world.spawn_cylinder((0, 2, 0), 0.3, 0.05, mass=2)
+    crate = world.spawn_box((1, 0.2, 1), (0.2, 0.2, 0.2), mass=5)
+    world.add_joint("revolute", wheel, axis=(0, 1, 0), name="axle").set_motor(torque=0.09)
+    world.step(60)
+    assert (world.joint("axle").velocity, world.joint("axle").position) == pytest.approx((1, 0.5), abs=0.005)
+    assert [(contact["a"], contact["wall"]) for contact in world.contacts()] == [(crate.id, "-y")] * 4
+    assert sum(contact["force"][1] for contact in world.contacts()) == pytest.approx(5 * 9.80665, rel=1e-3)
+    crate.apply_impulse((0, 10, 0))
+    assert crate.vel[1] == pytest.approx(2)
+    wheel.remove()
+    with pytest.raises(KeyError, match="no joint is named 'axle'"):
+        world.joint("axle")

@@ -8,7 +8,8 @@ from ._columns import Columns, State
 from ._errors import WorldSimError, WorldSimWarning
 from ._geometry import Hit
 from ._server import launch
-from ._world import Body, World
+from ._things import Body, Joint
+from ._world import World
 from .client import Client
 
 __version__ = "0.2.0"
@@ -17,6 +18,7 @@ __all__ = [
     "Client",
     "Columns",
     "Hit",
+    "Joint",
     "State",
     "World",
     "WorldSimError",

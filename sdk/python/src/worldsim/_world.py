@@ -1,4 +1,4 @@
-"""Handles to a world and its bodies."""
+"""A handle to a world."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from urllib.parse import quote
 from ._columns import Columns, State
 from ._errors import WorldSimError, warn_of
 from ._geometry import Hit, mesh_file_field, pair_rays
+from ._things import Body, Joint
 from ._transport import path_of, with_query
 
 if TYPE_CHECKING:
@@ -107,6 +108,25 @@ class World:
         source = mesh_file_field(vertices) if isinstance(vertices, (str, os.PathLike)) else {"vertices": vertices}
         return Body(self, self._create("spawn_mesh", pos=pos, triangles=triangles, **source, **fields))
 
+    def add_joint(self, kind: str, a: Body, b: Body | None = None, **fields: Any) -> Joint:
+        """Join a to b, or to the world. The kind is fixed, revolute, prismatic, spherical or distance."""
+        ends = {"a": {"id": a.id}, "b": None if b is None else {"id": b.id}}
+        return Joint(self, self.apply({"type": "add_joint", "kind": kind, **ends, **fields})[0] or 0)
+
+    def joint(self, which: str | Joint) -> Joint:
+        """Like `body`, for a joint."""
+        return Joint(self, which.id if isinstance(which, Joint) else self._find("joints", "joint", which))
+
+    def contacts(self) -> list[dict[str, Any]]:
+        """Return the points, normals and forces of the last tick."""
+        return list(self._get("contacts")["contacts"])
+
+    def _find(self, route: str, what: str, name: str) -> int:
+        ids = {thing["name"]: int(thing["id"]) for thing in self._get(route)[route] if "name" in thing}
+        if name not in ids:
+            raise KeyError(f"no {what} is named {name!r}; the names are {sorted(ids)!s:.400}")
+        return ids[name]
+
     def spawn_fluid(self, center: Vector, radius: float, **fields: Any) -> None:
         self._create("spawn_fluid", center=center, radius=radius, **fields)
 
@@ -175,12 +195,7 @@ class World:
 
     def body(self, which: str | Body) -> Body:
         """Return the body of that name, or this world's copy of a body of the world it was forked from."""
-        if isinstance(which, Body):
-            return Body(self, which.id)
-        ids = {shape["name"]: shape["id"] for shape in self._get("shapes")["shapes"] if "name" in shape}
-        if which not in ids:
-            raise KeyError(f"no body is named {which!r}; the names are {sorted(ids)!s:.400}")
-        return Body(self, ids[which])
+        return Body(self, which.id if isinstance(which, Body) else self._find("shapes", "body", which))
 
     def probe(self, pos: Vector, quantity: str = "temperature") -> Any:
         """Return the temperature, density, pressure or velocity at a point."""
@@ -244,56 +259,3 @@ def _checked(reply: dict[str, Any]) -> dict[str, Any]:
     if failures:
         raise WorldSimError(200, "event_failed", "; ".join(failures), reply)
     return reply
-
-
-class Body:
-    """One rigid body. Each read asks the server, so take `World.bodies` to read many."""
-
-    __slots__ = ("id", "world")
-
-    def __init__(self, world: World, body_id: int) -> None:
-        self.world, self.id = world, body_id
-
-    def __repr__(self) -> str:
-        return f"<Body {self.id} of world {self.world.id}>"
-
-    def _read(self, vector: str) -> Floats:
-        bodies = self.world.bodies
-        rows: Floats = getattr(bodies, vector)[bodies["id"] == self.id]
-        if len(rows) == 0:
-            raise LookupError(f"world {self.world.id} has no body with id {self.id}")
-        return rows.ravel()
-
-    @property
-    def pos(self) -> Floats:
-        """Shape (3,), m."""
-        return self._read("pos")
-
-    @property
-    def vel(self) -> Floats:
-        """Shape (3,), m/s."""
-        return self._read("vel")
-
-    @property
-    def quat(self) -> Floats:
-        """Shape (4,), as x, y, z, w."""
-        return self._read("quat")
-
-    @property
-    def angvel(self) -> Floats:
-        """Shape (3,), rad/s."""
-        return self._read("angvel")
-
-    def _send(self, kind: str, **fields: Any) -> None:
-        self.world.apply({"type": kind, "target": {"id": self.id}, **fields})
-
-    def set(self, **fields: Any) -> None:
-        """Set any of pos, quat, vel, angvel and temperature."""
-        self._send("set_body", **fields)
-
-    def apply_force(self, force: Vector, ticks: int = 1, **fields: Any) -> None:
-        """Push with a force in N for the next ticks."""
-        self._send("apply_force", force=force, ticks=ticks, **fields)
-
-    def remove(self) -> None:
-        self._send("remove")

@@ -1,4 +1,4 @@
-"""Gymnasium environments that run in the server. Importing this registers `worldsim/Reach-v0`."""
+"""Gymnasium environments that run in the server. Importing this registers those that are built in."""
 
 try:
     import gymnasium  # noqa: F401
@@ -11,5 +11,6 @@ from ._task import Task
 from ._world_env import WorldSimEnv
 
 _builtin.REACH.register("worldsim/Reach-v0")
+_builtin.CART_POLE.register("worldsim/CartPole-v0")
 
 __all__ = ["Task", "TaskEnv", "TaskVectorEnv", "WorldSimEnv"]

@@ -1,6 +1,6 @@
 """The tasks that come with the package."""
 
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Discrete
 
 from ._task import Task
 
@@ -19,4 +19,49 @@ REACH = Task(
     terminated=f"{_TO_GOAL} < 0.1",
     markers=["[goal[0], 0, goal[1]]"],
     max_steps=300,
+)
+
+_CART, _POLE = "joint('rail')", "joint('hinge')"
+
+# The masses, lengths, force, time step and limits of Barto, Sutton and Anderson (1983), as in Gymnasium's CartPole-v1.
+CART_POLE = Task(
+    scene={
+        "world": {
+            "dt": 0.02,
+            "gravity": [0, -9.8, 0],
+            "bounds": {"min": [-2.8, -0.2, -0.4], "max": [2.8, 1.3, 0.4]},
+            "systems": {"rigid": {"sleep": False}},
+        },
+        "entities": [
+            {"cart": {"material": "copper", "shape": "box[hx=0.25, hy=0.1, hz=0.15]", "mass": 1, "at": [0, 0, 0]}},
+            {"pole": {"material": "wood", "shape": "box[r=0.02, hy=0.5]", "mass": 0.1, "at": [0, 0.5, 0]}},
+        ],
+        "events": [
+            {"type": "add_joint", "name": "rail", "kind": "prismatic", "a": {"name": "cart"}, "axis": [1, 0, 0]},
+            {
+                "type": "add_joint",
+                "name": "hinge",
+                "kind": "revolute",
+                "a": {"name": "pole"},
+                "b": {"name": "cart"},
+                "anchor": [0, 0, 0],
+                "axis": [0, 0, -1],
+            },
+        ],
+    },
+    randomize={
+        "start": "uniform([-0.05, -0.05, -0.05, -0.05], 0.05)",  # in the order of an observation
+        "body('cart').pos.x": "start[0]",
+        "body('cart').vel.x": "start[1]",
+        "body('pole').quat": "[0, 0, -sin(start[2] / 2), cos(start[2] / 2)]",
+        "body('pole').angvel.z": "-start[3]",
+        "body('pole').pos.xy": "[start[0], 0] + 0.5 * [sin(start[2]), cos(start[2])]",
+        "body('pole').vel.xy": "[start[1], 0] + 0.5 * start[3] * [cos(start[2]), -sin(start[2])]",
+    },
+    action_space=Discrete(2),
+    actions={f"{_CART}.torque": "20 * action - 10"},
+    observations=[f"{_CART}.position", f"{_CART}.velocity", f"{_POLE}.position", f"{_POLE}.velocity"],
+    reward="1",
+    terminated=f"abs({_CART}.position) > 2.4 or abs({_POLE}.position) > 12 * pi / 180",
+    max_steps=500,
 )
