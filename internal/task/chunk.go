@@ -90,6 +90,7 @@ func (c *chunk) step(actions []float32) {
 func (c *chunk) row(table []float32, s *slot) []float32 { return table[s.index*c.size:][:c.size] }
 
 func (c *chunk) advance(s *slot) {
+	s.world.ShareMemory(c.own[0].world)
 	for tick := 0; tick < c.TicksPerStep && s.failure == nil; tick++ {
 		s.fail(s.world.Tick())
 	}

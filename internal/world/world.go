@@ -123,6 +123,9 @@ func (w *World) CopyFrom(source *World) {
 	}
 }
 
+// ShareMemory lets w work in the scratch memory of a world that never ticks at the same time.
+func (w *World) ShareMemory(with *World) { w.rigid.ShareMemory(&with.rigid) }
+
 // Footprint returns a rough count of the bytes that a copy takes once it is running.
 func (w *World) Footprint() int {
 	const bare, perBody, perParticle, perMass, perCell, perCommand = 6000, 4000, 170, 120, 24, 32

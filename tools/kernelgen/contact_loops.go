@@ -36,12 +36,36 @@ func writeBatchLoop(c *build.Context, name string, body func(l *batchLoop)) {
 	c.LEAQ(c.AllocLocal(pairRecord.offset("")+spillBytes+vectorBytes).Offset(31), pair)
 	c.ANDQ(operand.I32(-32), pair)
 	c.Label("batch")
+	l.prefetch(left)
 	body(l)
 	c.ADDQ(operand.U32(batchRecord.offset("")+trailerBytes), batch)
 	c.DECQ(left)
 	c.JNZ(operand.LabelRef("batch"))
 	c.VZEROUPPER()
 	c.RET()
+}
+
+// prefetch asks for what later batches need, since a large pile does not fit in the cache.
+func (l *batchLoop) prefetch(left reg.Register) {
+	const lineBytes, ahead = 64, 2
+	size, row := batchRecord.offset("")+trailerBytes, l.GP64()
+	l.CMPQ(left, operand.U8(ahead))
+	l.JLE(operand.LabelRef("fetched"))
+	for at := 0; at < size; at += lineBytes {
+		l.PREFETCHT0(operand.Mem{Base: l.bases[batchRecord], Disp: 2*ahead*size + at})
+	}
+	l.MOVLQSX(l.at(batchRecord, "", ahead*size+firstAt), row)
+	l.IMUL3Q(operand.U32(pointRecord.offset("")), row, row)
+	for at := 0; at < pointRecord.offset(""); at += lineBytes {
+		l.PREFETCHT0(operand.Mem{Base: l.points, Index: row, Scale: 1, Disp: at})
+	}
+	for mover := range 8 {
+		l.MOVLQSX(l.at(batchRecord, "", ahead*size+readsAt+4*mover), row)
+		l.IMULQ(l.stride, row)
+		l.PREFETCHT0(operand.Mem{Base: l.movers, Index: row, Scale: 1})
+		l.PREFETCHT0(operand.Mem{Base: l.movers, Index: row, Scale: 1, Disp: lineBytes})
+	}
+	l.Label("fetched")
 }
 
 func (l *batchLoop) at(r *record, path string, more int) operand.Mem {

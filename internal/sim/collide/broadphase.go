@@ -52,13 +52,14 @@ type finds struct {
 }
 
 const (
-	fewProxies      = 8 // need no tree
+	// FewProxies need no tree, and nothing is remembered about them.
+	FewProxies      = 8
 	proxiesPerChunk = 64
 )
 
 // Update follows the proxies to where they are now. It may give up, and report false, if more than limit pairs meet.
 func (b *Broadphase) Update(run *num.Runner, proxies []Proxy, limit int) bool {
-	if b.count = int32(len(proxies)); b.count <= fewProxies {
+	if b.count = int32(len(proxies)); b.count <= FewProxies {
 		b.loose, b.pairs = b.loose[:0], b.pairs[:0]
 		for j := range int32(len(proxies)) {
 			for i := range j {
@@ -85,7 +86,7 @@ func (b *Broadphase) PairsOf(first, end int) []Pair {
 
 // EachNear visits, in no set order, every proxy that a box touches, and some others.
 func (b *Broadphase) EachNear(box *num.Box, visit func(proxy int32)) {
-	if b.count > fewProxies {
+	if b.count > FewProxies {
 		b.tree.eachNear(box, visit)
 		return
 	}

@@ -42,6 +42,14 @@ type solver struct {
 	islands []island
 }
 
+// ShareMemory makes a small system work in another's memory, which the cache then still holds.
+// The two must never step at the same time.
+func (s *System) ShareMemory(with *System) {
+	if len(s.Bodies) <= collide.FewProxies { // a larger one gains more from its own list of pairs
+		s.solver = with.solver
+	}
+}
+
 // job is a range of work that threads share.
 type job struct {
 	system           *System
