@@ -126,12 +126,28 @@ func BenchmarkPointMasses(b *testing.B) {
 		for range n {
 			masses.Masses = append(masses.Masses, nbody.Mass{Pos: rng.InCube(10), Mass: 1e6})
 		}
-		check(b, masses.Step(run, 0.01, 0.01))
+		check(b, masses.Step(run, 0.01, &nbody.Settings{G: nbody.G, Softening: 0.01}))
 		for b.Loop() {
-			check(b, masses.Step(run, 0.01, 0.01))
+			check(b, masses.Step(run, 0.01, &nbody.Settings{G: nbody.G, Softening: 0.01}))
 		}
 		millionsPerSecond(b, n*n, "pairs")
 	})
+}
+
+func BenchmarkTree(b *testing.B) {
+	for _, n := range []int{100_000, 1_000_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			var masses nbody.System
+			rng, run, settings := num.NewRNG(1), paths[2].runner(b), &nbody.Settings{G: nbody.G, Tree: true}
+			for range n {
+				masses.Masses = append(masses.Masses, nbody.Mass{Pos: rng.InCube(10), Mass: 1})
+			}
+			check(b, masses.Step(run, 0.01, settings))
+			for b.Loop() {
+				check(b, masses.Step(run, 0.01, settings))
+			}
+		})
+	}
 }
 
 func BenchmarkConduction(b *testing.B) {

@@ -8,6 +8,7 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
+	"worldsim/internal/sim/nbody"
 	"worldsim/internal/sim/state"
 )
 
@@ -61,8 +62,15 @@ type HeatConfig struct {
 
 // NBodyConfig is the settings of the point masses.
 type NBodyConfig struct {
-	Enabled   bool    `json:"enabled"`
-	Softening float64 `json:"softening" range:"[1e-6, inf)" clamp:"true" limit:"1e30" doc:"Plummer length, m"`
+	Enabled    bool    `json:"enabled"`
+	Softening  float64 `json:"softening" range:"[0, inf)" clamp:"true" limit:"1e30" doc:"Plummer length, m"`
+	G          float64 `json:"G" range:"[1e-60, 1e30]" doc:"The gravitational constant, in the units that the masses use"`
+	Integrator string  `json:"integrator" enum:"leapfrog fourth_order"`
+	Gravity    string  `json:"gravity" enum:"direct tree" doc:"Sum every pair, or distant masses in groups"`
+}
+
+func (c *NBodyConfig) settings() *nbody.Settings {
+	return &nbody.Settings{G: c.G, Softening: c.Softening, FourthOrder: c.Integrator == "fourth_order", Tree: c.Gravity == "tree"}
 }
 
 // StandardGravity is in m/s².
@@ -77,7 +85,7 @@ func DefaultConfig() Config {
 			Rigid: RigidConfig{Restitution: 0.6, Friction: 0.35, Substeps: 2, Sleep: true},
 			Fluid: FluidConfig{Enabled: true, H: 0.06, Rho0: 1000, C: 12, ViscAlpha: 0.08},
 			Heat:  HeatConfig{Enabled: true, Res: [3]int{16, 16, 16}, Alpha: 1.43e-7, VolumetricCapacity: 4.186e6},
-			NBody: NBodyConfig{Softening: 0.01},
+			NBody: NBodyConfig{Softening: 0.01, G: nbody.G, Integrator: "leapfrog", Gravity: "direct"},
 		},
 	}
 	c.SetSeed(42)
@@ -175,5 +183,6 @@ func (c *Config) addTo(h *state.Hash) {
 	h.AddWords("config.rigid", bits(s.Rigid.Restitution), bits(s.Rigid.Friction), uint64(s.Rigid.Substeps), flag(s.Rigid.Sleep), count(s.Rigid.MaxBodies))
 	h.AddWords("config.fluid", flag(s.Fluid.Enabled), bits(s.Fluid.H), bits(s.Fluid.Rho0), bits(s.Fluid.C), bits(s.Fluid.ViscAlpha), count(s.Fluid.MaxParticles))
 	h.AddWords("config.heat", flag(s.Heat.Enabled), bits(s.Heat.Alpha), bits(s.Heat.VolumetricCapacity))
-	h.AddWords("config.nbody", flag(s.NBody.Enabled), bits(s.NBody.Softening))
+	masses := s.NBody.settings()
+	h.AddWords("config.nbody", flag(s.NBody.Enabled), bits(masses.Softening), bits(masses.G), flag(masses.FourthOrder), flag(masses.Tree))
 }

@@ -33,6 +33,14 @@ func (c *creation) label() string { return c.Name }
 
 type creator interface{ label() string }
 
+// lastIDOf returns the highest id that a command creates.
+func lastIDOf(c Command) uint64 {
+	if many, ok := c.Event.(interface{ moreIDs() uint64 }); ok {
+		return c.ID + many.moreIDs()
+	}
+	return c.ID
+}
+
 type eventType struct {
 	name, doc string
 	typ       reflect.Type
@@ -63,6 +71,7 @@ var eventTypes = []eventType{
 	declare[heatSource]("heat_source", "Add a heater or a cooler."),
 	declare[setTemperature]("set_temperature", "Set the cells whose centres are in a box."),
 	declare[spawnNBody]("spawn_nbody", "Add a point mass."),
+	declare[spawnGalaxy]("spawn_galaxy", "Add a point mass, and a disc of others in orbit around it."),
 	declare[setGravity]("set_gravity", "Replace the config's gravity."),
 	declare[setQuality]("set_quality", "Change the tier. The precision route and the controller log this."),
 	declare[remove]("remove", "Remove a body, a joint, a point mass or a heat source."),

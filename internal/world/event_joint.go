@@ -66,7 +66,7 @@ func (e *addJoint) Validate(r *input.Reader) error {
 	needsAxis := e.Kind == "revolute" || e.Kind == "prismatic" || e.Kind == "spherical" && (e.Limits != nil || e.Spring != nil)
 	switch {
 	case e.Axis != nil && e.Axis.Len() < 1e-9:
-		return r.Failf("axis", "is %v; it must not be zero", *e.Axis)
+		return needsLength(r, "axis", *e.Axis)
 	case e.Axis == nil && needsAxis:
 		return r.Failf("axis", "is missing; this %s joint needs a direction", e.Kind)
 	case e.Kind == "fixed" && (e.Limits != nil || e.Motor != nil || e.Spring != nil):

@@ -233,7 +233,7 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 	list("heat_sources", len(w.heat.Sources), func(i int) *uint64 { return &w.heat.Sources[i].ID })
 	for i := range w.queue.waiting {
 		if _, creates := w.queue.waiting[i].Event.(creator); creates {
-			ids = append(ids, &w.queue.waiting[i].ID)
+			ids, w.nextID = append(ids, &w.queue.waiting[i].ID), max(w.nextID, lastIDOf(w.queue.waiting[i])+1)
 		}
 	}
 	brought := len(ids)

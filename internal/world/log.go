@@ -39,7 +39,7 @@ func Replay(config Config, log []Command, until uint64, pool *num.Pool) (*World,
 	w := New(config, pool)
 	for {
 		for ; len(log) > 0 && log[0].Tick <= w.tick; log = log[1:] {
-			w.nextID = max(w.nextID, log[0].ID+1)
+			w.nextID = max(w.nextID, lastIDOf(log[0])+1)
 			w.execute(log[0])
 		}
 		if w.tick >= until {

@@ -67,7 +67,7 @@ func (w *World) Totals() Totals {
 	if len(w.nbody.Masses) > MaxMassesForEnergy {
 		potential = math.NaN()
 	} else {
-		potential += w.nbody.PotentialEnergy(w.config.Systems.NBody.Softening)
+		potential += w.nbody.PotentialEnergy(w.config.Systems.NBody.settings())
 	}
 	thermal := w.heat.MeanExcess() * w.config.Bounds.Size().Product() * w.config.Systems.Heat.VolumetricCapacity
 	return Totals{

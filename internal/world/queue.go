@@ -96,8 +96,7 @@ func (w *World) Enqueue(events Events) ([]uint64, error) {
 	ids := make([]uint64, len(events))
 	for i, event := range events {
 		if _, creates := event.(creator); creates {
-			ids[i] = w.nextID
-			w.nextID++
+			ids[i], w.nextID = w.nextID, lastIDOf(Command{ID: w.nextID, Event: event})+1
 		}
 		w.queue.push(Command{or(event.header().Tick, 0), ids[i], event})
 	}
@@ -126,7 +125,7 @@ func (w *World) Flush() (err error) {
 }
 
 func (w *World) execute(c Command) {
-	c.Tick, w.lastID = w.tick, max(w.lastID, c.ID)
+	c.Tick, w.lastID = w.tick, max(w.lastID, lastIDOf(c))
 	w.log.append(c)
 	var err error
 	if name := nameOf(c.Event); name != "" && w.names.id(name) != 0 {

@@ -25,7 +25,7 @@ func (w *World) Tick() error {
 func (w *World) advance() (err error) {
 	defer w.haltOn(&err)
 	if w.config.Systems.NBody.Enabled {
-		if err := w.nbody.Step(&w.run, w.config.DT, w.config.Systems.NBody.Softening); err != nil {
+		if err := w.nbody.Step(&w.run, w.config.DT, w.config.Systems.NBody.settings()); err != nil {
 			return err
 		}
 	}

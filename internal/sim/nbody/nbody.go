@@ -1,4 +1,4 @@
-// Package nbody moves point masses under their own gravity, by direct summation.
+// Package nbody moves point masses under their own gravity.
 package nbody
 
 import (
@@ -9,16 +9,17 @@ import (
 	"worldsim/internal/sim/state"
 )
 
-// G is the gravitational constant, m³/(kg·s²) (CODATA 2018).
+// G is the gravitational constant in SI, m³/(kg·s²) (CODATA 2018).
 const G = 6.67430e-11
 
-const (
-	chunkSize = 64
-	// Assembly cannot be preempted, so each call is kept to milliseconds even at a million masses.
-	callSize = 2 * attractLanes
-	// farthest bounds positions and speeds, so that a distance cubed stays finite.
-	farthest = 1e90
-)
+// farthest bounds positions and speeds, so that a distance cubed stays finite.
+const farthest = 1e90
+
+// Settings is what a world's config says about its point masses.
+type Settings struct {
+	G, Softening      float64
+	FourthOrder, Tree bool
+}
 
 // Mass is one point mass.
 type Mass struct {
@@ -38,13 +39,6 @@ type System struct {
 	field *field // scratch: a function of the positions alone
 }
 
-// field is the gravity at every mass, in the columns that the kernel wants.
-type field struct {
-	attractArgs
-	n    int // the masses it was computed for
-	simd bool
-}
-
 // Table returns the masses as columns.
 func (s *System) Table() state.Table { return massSchema.Bind(&s.Masses) }
 
@@ -62,56 +56,45 @@ func (s *System) Disturb() {
 	}
 }
 
-// Step advances the masses by dt seconds with kick-drift-kick leapfrog, which is second order
-// and symplectic: while dt resolves the orbits, the energy error oscillates and does not grow.
-func (s *System) Step(run *num.Runner, dt, softening float64) error {
-	if len(s.Masses) == 0 {
-		return nil
+// Step advances the masses by dt. Both schemes are symplectic: while dt resolves the orbits, the
+// error in energy oscillates and does not grow.
+func (s *System) Step(run *num.Runner, dt float64, settings *Settings) error {
+	switch {
+	case len(s.Masses) == 0:
+	case settings.FourthOrder:
+		// PEFRL, of Omelyan, Mryglod and Folk, Comput. Phys. Commun. 146 (2002) 188.
+		const xi, lambda, chi = 0.1786178958448091, -0.2123418310626054, -0.06626458266981849
+		for _, stage := range [...][2]float64{{xi, 0.5 - lambda}, {chi, lambda}, {1 - 2*(chi+xi), lambda}, {chi, 0.5 - lambda}} {
+			s.drift(stage[0] * dt)
+			s.kick(run, stage[1]*dt, settings)
+		}
+		s.drift(xi * dt)
+	default:
+		s.kick(run, dt/2, settings)
+		s.drift(dt)
+		s.kick(run, dt/2, settings)
 	}
-	if s.field == nil || s.field.n != len(s.Masses) || s.field.softening2 != softening*softening {
-		s.updateField(run, softening)
-	}
-	s.kick(dt / 2)
+	return s.Check()
+}
+
+func (s *System) drift(dt float64) {
 	for i := range s.Masses {
 		m := &s.Masses[i]
 		m.Pos = m.Pos.AddScaled(m.Vel, dt)
 	}
-	s.updateField(run, softening)
-	s.kick(dt / 2)
-	return s.Check()
+	s.Disturb()
 }
 
-func (s *System) kick(dt float64) {
-	f := s.field
-	for i := range s.Masses {
-		s.Masses[i].Vel = s.Masses[i].Vel.AddScaled(num.V(f.ax[i], f.ay[i], f.az[i]), dt)
-	}
-}
-
-func (s *System) updateField(run *num.Runner, softening float64) {
+func (s *System) kick(run *num.Runner, dt float64, settings *Settings) {
 	if s.field == nil {
 		s.field = &field{}
 	}
 	f := s.field
-	f.n, f.simd, f.softening2 = len(s.Masses), run.Pool.SIMD(), softening*softening
-	for _, column := range [...]*[]float64{&f.x, &f.y, &f.z, &f.gm, &f.ax, &f.ay, &f.az} {
-		*column = num.Resize(*column, f.n+attractLanes)
-		clear(*column)
+	if f.n != len(s.Masses) || f.settings != *settings {
+		f.update(run, s.Masses, settings)
 	}
 	for i := range s.Masses {
-		m := &s.Masses[i]
-		f.x[i], f.y[i], f.z[i], f.gm[i] = m.Pos.X, m.Pos.Y, m.Pos.Z, G*m.Mass
-	}
-	run.Run(num.Chunks(f.n, chunkSize), f)
-}
-
-// RunChunk sums the pull on one chunk of masses. A mass is at distance zero from itself, where
-// the softened pull is zero.
-func (f *field) RunChunk(chunk int) {
-	args := f.attractArgs
-	for first, end := num.ChunkRange(chunk, f.n, chunkSize); first < end; first += callSize {
-		args.ax, args.ay, args.az = f.ax[first:], f.ay[first:], f.az[first:]
-		attract(f.simd, &args, first, min(callSize, end-first), f.n)
+		s.Masses[i].Vel = s.Masses[i].Vel.AddScaled(num.V(f.ax[i], f.ay[i], f.az[i]), dt)
 	}
 }
 
@@ -127,14 +110,14 @@ func (s *System) Check() error {
 }
 
 // PotentialEnergy returns −Σ G·mᵢ·mⱼ/√(r² + ε²) over all pairs, J. It takes n²/2 steps.
-func (s *System) PotentialEnergy(softening float64) float64 {
+func (s *System) PotentialEnergy(c *Settings) float64 {
 	total := 0.0
 	for i := range s.Masses {
 		sum := 0.0
 		for j := range i {
-			sum += s.Masses[j].Mass / math.Sqrt(s.Masses[i].Pos.Sub(s.Masses[j].Pos).Len2()+float64(softening*softening))
+			sum += s.Masses[j].Mass / math.Sqrt(s.Masses[i].Pos.Sub(s.Masses[j].Pos).Len2()+float64(c.Softening*c.Softening))
 		}
-		total -= float64(G * s.Masses[i].Mass * sum)
+		total -= float64(c.G * s.Masses[i].Mass * sum)
 	}
 	return total
 }
