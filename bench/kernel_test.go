@@ -152,11 +152,13 @@ func BenchmarkTree(b *testing.B) {
 
 func BenchmarkConduction(b *testing.B) {
 	eachPath(b, paths, func(b *testing.B, run *num.Runner) {
-		field := heat.System{Grid: heat.Grid{Bounds: num.Box{Max: num.Splat(1)}, Res: [3]int{64, 64, 64}}}
-		field.Set(num.Box{Max: num.Splat(0.5)}, 350)
-		field.Conduct(run, 1.0/60, 1e-2)
+		var field heat.System
+		medium := &heat.Matter{Alpha: 1e-2, Capacity: 1e6}
+		field.Grid = heat.Grid{Bounds: num.Box{Max: num.Splat(1)}, Res: [3]int{64, 64, 64}}
+		field.Set(medium, num.Box{Max: num.Splat(0.5)}, 350)
 		for b.Loop() {
-			field.Conduct(run, 1.0/60, 1e-2)
+			_, err := field.Step(run, medium, heat.Tick{DT: 1.0 / 60})
+			check(b, err)
 		}
 		millionsPerSecond(b, field.Cells()*field.Substeps(1.0/60, 1e-2), "cells")
 	})
@@ -185,4 +187,12 @@ func runScene(b *testing.B, scene string, ticks int, run *num.Runner) {
 func BenchmarkDemo(b *testing.B) {
 	demo, _ := examples.Find(examples.Demo)
 	eachPath(b, paths[1:], func(b *testing.B, run *num.Runner) { runScene(b, demo.WDL, 300, run) })
+}
+
+// BenchmarkSheets runs the scenes in which most water touches a thin wall.
+func BenchmarkSheets(b *testing.B) {
+	for _, id := range []string{"pouring", "boat"} {
+		example, _ := examples.Find(id)
+		b.Run(id, func(b *testing.B) { runScene(b, example.WDL, 180, paths[2].runner(b)) })
+	}
 }

@@ -3,7 +3,10 @@
   "name": "demo",
   "world": {
     "bounds": {"min": [-1.1, 0, -0.5], "max": [1.1, 1.5, 0.5]},
-    "systems": {"fluid": {"h": 0.09}, "heat": {"res": [18, 16, 8]}}
+    "systems": {
+      "fluid": {"h": 0.09},
+      "heat": {"res": [18, 16, 8], "alpha": 2.2e-5, "volumetric_capacity": 1200} // air
+    }
   },
   "entities": [
     {"tank": {"material": "water", "shape": "box[hx=1.1, hy=0.25, hz=0.5]", "at": [0, 0.25, 0]}},

@@ -23,6 +23,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {Map<number, import("./surfaces.js").Surface>} surfaces by row of the bodies; the pane adds them
  * @property {Columns} nbody
  * @property {Columns} heat_sources
+ * @property {Columns} ports
  * @property {Columns} joints
  * @property {Columns} fluid
  * @property {Columns} heat

@@ -44,7 +44,7 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"ticks_per_request": maxTicks, "events_per_list": world.MaxEvents, "probes_per_request": maxProbes,
 			"worlds_per_batch": maxBatch, "events_per_batch": maxBatchEvents, "heat_cells_per_batch": maxBatchCells, "rows_per_batch": maxBatchRows,
 			"bodies": world.MaxBodies, "particles": world.MaxParticles, "point_masses": world.MaxPointMasses,
-			"joints": world.MaxJoints, "heat_sources": world.MaxHeatSources, "running_forces": world.MaxForces, "queued_events": world.MaxQueue,
+			"joints": world.MaxJoints, "emitters_and_drains": world.MaxPorts, "heat_sources": world.MaxHeatSources, "running_forces": world.MaxForces, "queued_events": world.MaxQueue,
 			"log_entries": world.MaxLog, "event_errors": world.MaxEventErrors, "substeps_per_tick": world.MaxSubsteps,
 			"envs": host.MaxEnvs, "slots_per_env": maxSlots, "numbers_per_env_step": maxEnvNumbers, "image_side": render.MaxSide,
 			"expression_bytes": expr.MaxLength, "expression_depth": expr.MaxDepth, "expression_operations": expr.MaxInstructions,
@@ -53,8 +53,7 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"mesh_vertices": collide.MaxMeshVertices, "mesh_triangles": collide.MaxMeshTriangles,
 		},
 		NotBuilt: []string{
-			"heat exchange with bodies", "convection", "emitters and drains",
-			"tree gravity", "persistence", "authentication", "laws", "entities", "grids", "robots", "clustering",
+			"persistence", "authentication", "laws", "entities", "grids", "robots", "clustering",
 		},
 		Threads: c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
 	}, nil

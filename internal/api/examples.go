@@ -37,12 +37,13 @@ func getExampleImage(c *call) (raw, error) {
 	})
 }
 
-// preview shows how a scene starts, or if it has only point masses, which look alike at rest, their trails.
+// preview shows how a scene starts, or if it has only a few point masses, which look alike at rest, their trails.
 func preview(w *world.World) (*render.Scene, error) {
-	const moments, ticksApart = 250, 30
+	const moments, ticksApart, few = 250, 30, 64
 	var film render.Film
 	scene := render.Capture(w)
-	for tick := 1; tick <= moments*ticksApart && len(w.PointMasses()) > 0 && len(w.Bodies())+len(w.Particles()) == 0; tick++ {
+	isOrbit := len(w.PointMasses()) > 0 && len(w.PointMasses()) <= few && len(w.Bodies())+len(w.Particles()) == 0
+	for tick := 1; tick <= moments*ticksApart && isOrbit; tick++ {
 		if err := w.Tick(); err != nil {
 			return nil, err
 		}

@@ -67,6 +67,15 @@ func getShapes(c *call) (reply shapesReply, err error) {
 	return reply, err
 }
 
+type sourcesReply struct {
+	Sources []world.SourceReport `json:"sources"`
+}
+
+func getSources(c *call) (reply sourcesReply, err error) {
+	err = c.read(func(_ *host.Live, w *world.World) { reply.Sources = w.Sources() })
+	return reply, err
+}
+
 type jointsReply struct {
 	Joints []world.JointReport `json:"joints"`
 }

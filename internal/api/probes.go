@@ -22,6 +22,8 @@ func quantityOf(word string) string {
 		return "pressure"
 	case "velocity", "vel", "speed":
 		return "velocity"
+	case "height", "surface":
+		return "height"
 	}
 	return ""
 }
@@ -35,7 +37,7 @@ type reading struct {
 
 type probeSpec struct {
 	Pos      num.Vec3 `json:"pos" required:"true" limit:"1e30"`
-	Quantity string   `json:"quantity" default:"temperature" lenient:"true" code:"bad_quantity" enum:"temperature temp density rho pressure p velocity vel speed"`
+	Quantity string   `json:"quantity" default:"temperature" lenient:"true" code:"bad_quantity" enum:"temperature temp density rho pressure p velocity vel speed height surface"`
 }
 
 // Read gives every other fault the code bad_probe.
@@ -43,30 +45,47 @@ func (p *probeSpec) Read(r *input.Reader, v input.Value) error {
 	return input.DefaultCode("bad_probe", r.DecodeFields(v, p))
 }
 
-// measure reads all the probes of the water in one search.
+// measure takes the probes of each quantity together, since each needs a search or a survey.
 func measure(w *world.World, probes []probeSpec) []reading {
-	var wet []num.Vec3
-	for _, p := range probes {
-		if quantityOf(p.Quantity) != "temperature" {
-			wet = append(wet, p.Pos)
+	readings := make([]reading, len(probes))
+	for _, quantity := range [...]string{"temperature", "height", "density", "pressure", "velocity"} {
+		var places []int
+		var points []num.Vec3
+		for i, p := range probes {
+			if quantityOf(p.Quantity) == quantity {
+				places, points = append(places, i), append(points, p.Pos)
+			}
 		}
-	}
-	water, readings := w.ProbeWater(wet...), make([]reading, len(probes))
-	for i, p := range probes {
-		switch quantityOf(p.Quantity) {
-		case "temperature":
-			readings[i] = reading{Value: world.Number(w.Temperature(p.Pos)), Unit: "K"}
+		if len(points) == 0 {
 			continue
-		case "density":
-			readings[i] = reading{Value: world.Number(water[0].Density), Unit: "kg/m³"}
-		case "pressure":
-			readings[i] = reading{Value: world.Number(water[0].Pressure), Unit: "Pa"}
-		default:
-			readings[i] = reading{world.Numbers(water[0].Velocity), "m/s", water[0].Velocity.Len()}
 		}
-		water = water[1:]
+		read := instrument(w, quantity, points)
+		for i, place := range places {
+			readings[place] = read(i)
+		}
 	}
 	return readings
+}
+
+func instrument(w *world.World, quantity string, points []num.Vec3) func(point int) reading {
+	switch quantity {
+	case "temperature":
+		field := w.Temperatures()
+		return func(i int) reading { return reading{Value: world.Number(field.At(points[i])), Unit: "K"} }
+	case "height":
+		heights := w.SurfaceHeights(points...)
+		return func(i int) reading { return reading{Value: world.Number(heights[i]), Unit: "m"} }
+	}
+	water := w.ProbeWater(points...)
+	return func(i int) reading {
+		switch quantity {
+		case "density":
+			return reading{Value: world.Number(water[i].Density), Unit: "kg/m³"}
+		case "pressure":
+			return reading{Value: world.Number(water[i].Pressure), Unit: "Pa"}
+		}
+		return reading{world.Numbers(water[i].Velocity), "m/s", water[i].Velocity.Len()}
+	}
 }
 
 type observeRequest struct {
@@ -96,7 +115,7 @@ func observe(c *call, request *observeRequest) (reply observeReply, err error) {
 
 var probeParameters = []parameter{
 	{"x", "number", "m; 0 if absent"}, {"y", "number", "m; 0 if absent"}, {"z", "number", "m; 0 if absent"},
-	{"quantity", "string", "temperature (the default), density, pressure or velocity"},
+	{"quantity", "string", "temperature (the default), density, pressure, velocity or height"},
 	{"q", "string", "Short for quantity"}, {"r", "number", "Has no effect"},
 }
 
@@ -124,7 +143,7 @@ func probe(c *call) (reply probeReply, err error) {
 		spec.Quantity = "temperature"
 	}
 	if quantityOf(spec.Quantity) == "" {
-		return reply, input.Errorf("bad_quantity", "quantity is %q; it must be temperature, density, pressure or velocity", input.Shorten(spec.Quantity))
+		return reply, input.Errorf("bad_quantity", "quantity is %q; it must be temperature, density, pressure, velocity or height", input.Shorten(spec.Quantity))
 	}
 	for axis, name := range []string{"x", "y", "z"} {
 		x := c.queryNumber(name, 0)

@@ -43,6 +43,7 @@ func routes() []route {
 		plain(get, w+"/totals", ok, "Energy, momentum and mass", getTotals),
 		plain(get, w+"/shapes", ok, "The name, geometry and material of each body", getShapes),
 		posted(post, w+"/raycast", ok, "What each of many rays meets first", raycast).findingWorldFirst(),
+		plain(get, w+"/sources", ok, "Emitters, drains and heat sources, with what has passed them", getSources),
 		plain(get, w+"/joints", ok, "Each joint's position, velocity and load", getJoints),
 		plain(get, w+"/contacts", ok, "The points, normals and forces of the last tick", getContacts),
 		plain(get, w+"/scene", ok, "A world as it is now, as WDL to edit", getScene),

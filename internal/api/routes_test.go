@@ -71,7 +71,7 @@ func TestTotalsAddUp(t *testing.T) {
 	c.ok("POST "+w+"/control", `{"action": "flush"}`)
 	totals := c.ok("GET "+w+"/totals", "")
 	c.expect(totals, "kinetic_energy=29 potential_energy=120 momentum.0=18 angular_momentum.1=2 angular_momentum.2=-36 fluid_mass=0")
-	if math.Abs(totals.number("thermal_energy")/(32*4.186e6)-1) > 1e-9 {
+	if math.Abs(totals.number("thermal_energy")/(31.5*4.186e6+3*490)-1) > 1e-9 { // half of the steel box is in the warm half
 		t.Errorf("thermal_energy is %s", totals.str("thermal_energy"))
 	}
 }

@@ -123,7 +123,7 @@ func (c *clock) record(w *world.World, ticks int, busy time.Duration) {
 	if w.Pacing.Locked {
 		return
 	}
-	if tier := c.quality.sample(sample, w.Pacing.BudgetMS, w.Tier()); tier != w.Tier() {
+	if tier := c.quality.sample(sample, w.CostAt(min(w.Tier()+1, world.High)), w.Pacing.BudgetMS, w.Tier()); tier != w.Tier() {
 		w.SetTier(tier, false)
 	}
 }

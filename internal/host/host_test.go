@@ -95,11 +95,11 @@ func TestControllerRaisesAnIdleWorldAndTheLogReplays(t *testing.T) {
 
 func TestControllerCounts(t *testing.T) {
 	var c controller
-	tier := world.High
+	tier, growth := world.High, 1.0
 	feed := func(n int, ms float64, want world.Tier) {
 		t.Helper()
 		for range n {
-			tier = c.sample(ms, 10, tier)
+			tier = c.sample(ms, growth, 10, tier)
 		}
 		if tier != want {
 			t.Errorf("after %d samples of %g ms the tier is %d, want %d", n, ms, tier, want)
@@ -114,6 +114,9 @@ func TestControllerCounts(t *testing.T) {
 	feed(1, 11, world.Low) // one slow sample starts the climb again
 	feed(599, 5, world.Low)
 	feed(1, 5, world.Medium)
+	growth = 4.3 // three times the particles would be over the budget
+	feed(2000, 5, world.Medium)
+	feed(600, 1, world.High)
 }
 
 func TestWhatTheClockMeetsGoesToTheEventErrors(t *testing.T) {

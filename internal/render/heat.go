@@ -18,7 +18,8 @@ const sliceSamples = 96
 
 func captureHeat(w *world.World) *heatSlice {
 	const faintest = 0.01 // K
-	centre, excess := w.HeatExtreme()
+	field := w.Temperatures()
+	centre, excess := field.Extreme()
 	if math.Abs(excess) < faintest {
 		return nil
 	}
@@ -27,7 +28,7 @@ func captureHeat(w *world.World) *heatSlice {
 	for i := range slice.excess {
 		share := num.V(float64(i%sliceSamples), float64(i/sliceSamples), 0).Scale(1.0 / (sliceSamples - 1))
 		point := bounds.Min.Add(share.Mul(bounds.Size())).With(2, centre.Z)
-		slice.excess[i] = (w.Temperature(point) - heat.Ambient) / math.Abs(excess)
+		slice.excess[i] = (field.At(point) - heat.Ambient) / math.Abs(excess)
 	}
 	return slice
 }

@@ -70,17 +70,25 @@ func (c *canvas) drawMasses() {
 	}
 }
 
-func (c *canvas) drawMarkers() {
+func (c *canvas) ring(centre, axis num.Vec3, radius float64, colour num.Vec3) {
 	const sides = 32
+	u, w := axis.Tangents()
+	around := func(k int) num.Vec3 {
+		sin, cos := math.Sincos(2 * math.Pi * float64(k) / sides)
+		return centre.AddScaled(u, radius*cos).AddScaled(w, radius*sin)
+	}
+	for k := range sides {
+		c.line(around(k), around(k+1), colour, 1)
+	}
+}
+
+func (c *canvas) drawMarkers() {
 	for _, marker := range c.Markers {
-		radius := 0.02 * marker.Sub(c.eye).Len()
-		around := func(k int) num.Vec3 {
-			sin, cos := math.Sincos(2 * math.Pi * float64(k) / sides)
-			return marker.Add(num.V(cos, 0, sin).Scale(radius))
-		}
-		for k := range sides {
-			c.line(around(k), around(k+1), num.V(0.2, 1, 0.35), 1)
-		}
+		c.ring(marker, num.V(0, 1, 0), 0.02*marker.Sub(c.eye).Len(), num.V(0.2, 1, 0.35))
 		c.dot(marker, c.pen(2.5), num.V(0.2, 1, 0.35), 1)
+	}
+	for _, port := range c.ports {
+		axis, _ := port.Direction.Direction(num.V(0, 1, 0))
+		c.ring(port.Pos, axis, port.Radius, num.V(0.9, 0.95, 1))
 	}
 }

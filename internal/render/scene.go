@@ -8,6 +8,7 @@ import (
 
 	"worldsim/internal/num"
 	"worldsim/internal/sim/collide"
+	"worldsim/internal/sim/fluid"
 	"worldsim/internal/sim/nbody"
 	"worldsim/internal/sim/rigid"
 	"worldsim/internal/world"
@@ -25,6 +26,7 @@ type Scene struct {
 	pitch     float64 // m between particles
 	masses    []nbody.Mass
 	joints    [][4]num.Vec3
+	ports     []fluid.Port
 	trails    [][]num.Vec3
 	heat      *heatSlice
 }
@@ -40,7 +42,7 @@ func Capture(w *world.World) *Scene {
 	config, water := w.Config(), w.FluidSettings()
 	s := &Scene{
 		bounds: config.Bounds, container: config.Container, pitch: water.Pitch(),
-		masses: slices.Clone(w.PointMasses()), heat: captureHeat(w), joints: w.JointPaths(),
+		masses: slices.Clone(w.PointMasses()), heat: captureHeat(w), joints: w.JointPaths(), ports: slices.Clone(w.Ports()),
 	}
 	materials := world.Materials()
 	for _, b := range w.Bodies() {

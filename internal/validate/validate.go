@@ -4,10 +4,15 @@ package validate
 
 import (
 	"fmt"
+	"io/fs"
 	"math"
+	"slices"
+	"strings"
 
+	"worldsim/examples"
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
+	"worldsim/internal/wdl"
 	"worldsim/internal/world"
 )
 
@@ -39,7 +44,10 @@ func Problems(full bool) (problems []Problem) {
 		{"stack", false, stack}, {"tonne", false, tonne}, {"ramp", false, ramp}, {"bounces", false, bounces}, {"bullets", false, bullets},
 		{"free spin", false, freeSpin}, {"pendulum", false, pendulum}, {"mesh floor", false, meshFloor},
 		{"buoyancy", false, buoyancy}, {"splash", false, splash}, {"heater", false, heater},
-		{"still tank", true, stillTank}, {"draught", true, draughts},
+		{"walls", false, walls}, {"figure eight", false, figureEight}, {"outer planets", false, outerPlanets}, {"cup", false, liftedCup},
+		{"still tank", true, stillTank}, {"draught", true, draughts}, {"log", true, floatingLog}, {"blob", true, droppedBlob}, {"tiers", true, tiers},
+		{"stirred tank", true, stirredTank}, {"quench", true, quench}, {"pumped tank", true, pumpedTank}, {"convection", true, convection},
+		{"tree", true, treeForces}, {"Martin-Moyce", true, martinMoyce}, {"Kleefsman", true, kleefsman}, {"Kramer", true, kramer},
 	} {
 		if full || !p.slow {
 			problems = append(problems, p)
@@ -48,24 +56,51 @@ func Problems(full bool) (problems []Problem) {
 	return problems
 }
 
-// Run returns the problem's checks. A scene that cannot be run gives one that failed.
-func (p Problem) Run(pool *num.Pool) (checks []Check) {
-	t := &trial{name: p.Name, pool: pool}
+// Choose returns the problems with some names, or Problems(full) if none is named.
+func Choose(full bool, names []string) (chosen []Problem, err error) {
+	if len(names) == 0 {
+		return Problems(full), nil
+	}
+	all, known := Problems(true), []string{}
+	for _, p := range all {
+		known = append(known, p.Name)
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(other, name) })
+		if i < 0 {
+			return nil, fmt.Errorf("no problem is named %q; the names are %s", name, strings.Join(known, ", "))
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
+}
+
+// Result is what a problem gave.
+type Result struct {
+	Checks  []Check  `json:"checks"`
+	Plots   []Plot   `json:"plots,omitempty"`
+	Skipped []string `json:"skipped,omitempty"`
+}
+
+// Run takes the folder of the experiments' records, or nil. A scene that cannot be run gives a check that failed.
+func (p Problem) Run(pool *num.Pool, data fs.FS) (result Result) {
+	t := &trial{name: p.Name, pool: pool, data: data}
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.check(fmt.Sprint("could not run: ", cause), math.NaN(), 0, "")
 		}
-		checks = t.checks
+		result = t.Result
 	}()
 	p.run(t)
-	return nil
+	return result
 }
 
 // trial is one run of a problem. Its helpers panic on failure, and Run reports that.
 type trial struct {
-	name   string
-	pool   *num.Pool
-	checks []Check
+	Result
+	name string
+	pool *num.Pool
+	data fs.FS
 }
 
 func must[T any](value T, err error) T {
@@ -77,7 +112,7 @@ func must[T any](value T, err error) T {
 
 func (t *trial) check(measure string, err, tolerance float64, unit string) {
 	err = math.Abs(err)
-	t.checks = append(t.checks, Check{t.name, measure, world.Number(err), tolerance, unit, err <= tolerance})
+	t.Checks = append(t.Checks, Check{t.name, measure, world.Number(err), tolerance, unit, err <= tolerance})
 }
 
 // percent checks a value against what it should be, in per cent of that.
@@ -110,6 +145,19 @@ func (t *trial) world(config, events string, args ...any) *world.World {
 	w := world.New(parseConfig(config), t.pool)
 	apply(w, events, args...)
 	return w
+}
+
+func (t *trial) example(id string) *world.World {
+	example, _ := examples.Find(id)
+	scene := must(wdl.Parse(&input.Reader{}, []byte(example.WDL)))
+	w := must(scene.Build(t.pool))
+	apply(w, "")
+	return w
+}
+
+func now(w *world.World) float64 {
+	_, time := w.Clock()
+	return time
 }
 
 func apply(w *world.World, events string, args ...any) {

@@ -11,7 +11,7 @@ func TestQuickProblemsPass(t *testing.T) {
 	defer pool.Close()
 	for _, problem := range Problems(false) {
 		t.Run(problem.Name, func(t *testing.T) {
-			checks := problem.Run(pool)
+			checks := problem.Run(pool, nil).Checks
 			if len(checks) == 0 {
 				t.Error("nothing was checked")
 			}
@@ -25,7 +25,7 @@ func TestQuickProblemsPass(t *testing.T) {
 }
 
 func TestSceneThatCannotRunIsAFailure(t *testing.T) {
-	checks := Problem{"broken", false, func(t *trial) { t.world(`{}`, `{"type": "remove_body", "index": 0}`) }}.Run(nil)
+	checks := Problem{"broken", false, func(t *trial) { t.world(`{}`, `{"type": "remove_body", "index": 0}`) }}.Run(nil, nil).Checks
 	if len(checks) != 1 || checks[0].Passed {
 		t.Errorf("got %+v", checks)
 	}

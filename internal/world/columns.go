@@ -41,7 +41,15 @@ func (c F64) Values() []float64 {
 	return values
 }
 
-// computeF32 packs a value for every stride-th of n rows.
+// computeF64 packs a value for every stride-th of n rows.
+func computeF64(n, stride int, value func(row int) float64) F64 {
+	packed := make(F64, 0, (n+stride-1)/stride*8)
+	for row := 0; row < n; row += stride {
+		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(value(row)))
+	}
+	return packed
+}
+
 func computeF32(n, stride int, value func(row int) float64) F32 {
 	packed := make(F32, 0, (n+stride-1)/stride*4)
 	for row := 0; row < n; row += stride {

@@ -50,14 +50,16 @@ type FluidConfig struct {
 	C            float64 `json:"c" range:"[1, 500]" clamp:"true" doc:"Numerical speed of sound, m/s"`
 	ViscAlpha    float64 `json:"visc_alpha" range:"[0, 2]" clamp:"true" doc:"Monaghan's artificial viscosity"`
 	MaxParticles *int    `json:"max_particles" range:"[1, inf)" doc:"Null follows the tier"`
+	Frozen       bool    `json:"frozen" doc:"The water and the bodies stay put, and the water's velocities still carry heat"`
 }
 
 // HeatConfig is the settings of the temperature field.
 type HeatConfig struct {
 	Enabled            bool    `json:"enabled"`
 	Res                [3]int  `json:"res" range:"[4, 128]" doc:"Cells along x, y and z"`
-	Alpha              float64 `json:"alpha" range:"[1e-9, 1e-2]" clamp:"true" doc:"Thermal diffusivity, m²/s"`
-	VolumetricCapacity float64 `json:"volumetric_capacity" range:"[1e3, 1e8]" clamp:"true" doc:"J/(m³·K)"`
+	Alpha              float64 `json:"alpha" range:"[1e-9, 1e-2]" clamp:"true" doc:"Thermal diffusivity of the medium, which fills what water and bodies do not, m²/s"`
+	VolumetricCapacity float64 `json:"volumetric_capacity" range:"[1e3, 1e8]" clamp:"true" doc:"Of the medium, J/(m³·K)"`
+	Walls              Walls   `json:"walls"`
 }
 
 // NBodyConfig is the settings of the point masses.
@@ -181,8 +183,13 @@ func (c *Config) addTo(h *state.Hash) {
 	h.AddWords("config", bits(c.DT), flag(c.Container), bits(g.X), bits(g.Y), bits(g.Z),
 		bits(low.X), bits(low.Y), bits(low.Z), bits(high.X), bits(high.Y), bits(high.Z))
 	h.AddWords("config.rigid", bits(s.Rigid.Restitution), bits(s.Rigid.Friction), uint64(s.Rigid.Substeps), flag(s.Rigid.Sleep), count(s.Rigid.MaxBodies))
-	h.AddWords("config.fluid", flag(s.Fluid.Enabled), bits(s.Fluid.H), bits(s.Fluid.Rho0), bits(s.Fluid.C), bits(s.Fluid.ViscAlpha), count(s.Fluid.MaxParticles))
+	h.AddWords("config.fluid", flag(s.Fluid.Enabled), bits(s.Fluid.H), bits(s.Fluid.Rho0), bits(s.Fluid.C), bits(s.Fluid.ViscAlpha), count(s.Fluid.MaxParticles), flag(s.Fluid.Frozen))
 	h.AddWords("config.heat", flag(s.Heat.Enabled), bits(s.Heat.Alpha), bits(s.Heat.VolumetricCapacity))
+	for face, wall := range s.Heat.Walls.faces() {
+		if wall.H > 0 {
+			h.AddWords("config.heat.wall", uint64(face), bits(wall.H), bits(wall.Kelvin))
+		}
+	}
 	masses := s.NBody.settings()
 	h.AddWords("config.nbody", flag(s.NBody.Enabled), bits(masses.Softening), bits(masses.G), flag(masses.FourthOrder), flag(masses.Tree))
 }

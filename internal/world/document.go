@@ -1,8 +1,6 @@
 package world
 
 import (
-	"encoding/binary"
-	"math"
 	"strings"
 
 	"worldsim/internal/num"
@@ -58,11 +56,10 @@ func (w *World) Document() Document {
 		forces[i] = forceRow{uint64(f.Body), f.Force, f.Remaining, f.Torque, f.Arm}
 	}
 	log, forgotten := w.Log()
-	size := w.gridSize()
 	d := Document{
 		"version": documentVersion, "numerics": Numerics, "tick": w.tick, "time": w.time,
 		"seed": w.config.Seed, "seed_hex": w.config.SeedHex, "config": w.config, "rng_state_hex": rng, "rng_state": rng,
-		"heat":         Document{"nx": size.NX, "ny": size.NY, "nz": size.NZ, "t": w.packedTemperatures()},
+		"heat":         w.heatSection(),
 		"heat_sources": sources, "active_forces": forces, "next_id": w.nextID, "last_id": w.lastID,
 		"replay_log": append([]Command{}, log...), "replay_log_forgotten": forgotten, "queue": append([]Command{}, w.queue.waiting...),
 		"paused": w.Pacing.Paused, "rate": w.Pacing.Rate, "pending_steps": 0, "scheduler_accum": w.Pacing.Backlog,
@@ -78,7 +75,8 @@ func (w *World) Document() Document {
 	if rows := w.geometryRows(); rows != nil {
 		d["geometry"] = rows
 	}
-	d["fluid"].(Document)["p"] = w.packedPressures()
+	water := w.FluidSettings() // pressure is for readers only: it follows from density
+	d["fluid"].(Document)["p"] = computeF64(len(w.fluid.Particles), 1, func(i int) float64 { return water.Pressure(float64(w.fluid.Particles[i].Rho)) })
 	return d
 }
 
@@ -94,11 +92,13 @@ func columnSection(table state.Table) Document {
 	return section
 }
 
-// packedPressures is for readers only: pressure follows from density.
-func (w *World) packedPressures() F64 {
-	water, packed := w.FluidSettings(), make(F64, 0, 8*len(w.fluid.Particles))
-	for _, p := range w.fluid.Particles {
-		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(water.Pressure(float64(p.Rho))))
+// heatSection has the cells as they are observed, and apart from those the medium, if matter makes the two differ.
+func (w *World) heatSection() Document {
+	size := w.gridSize()
+	section := Document{"nx": size.NX, "ny": size.NY, "nz": size.NZ, "t": packField(&w.heat.Field)}
+	if w.hasHeat() && len(w.fluid.Particles)+len(w.rigid.Bodies) > 0 {
+		field := w.Clone().Temperatures() // a snapshot has many readers, so it cannot lend its scratch
+		section["t"], section["medium"] = packField(&field), section["t"]
 	}
-	return packed
+	return section
 }

@@ -109,11 +109,14 @@ func (e *spawnCapsule) apply(w *World, id uint64) error {
 
 func (e *spawnBox) apply(w *World, id uint64) error { return e.add(w, id, collide.Box(e.HalfExtents)) }
 
-func (e *bodySpawn) wakes() systems {
-	if e.Motion == "static" {
-		return 0
+func (e *bodySpawn) wakes() (used systems) {
+	if e.Temperature != nil {
+		used = usesHeat
 	}
-	return usesRigid
+	if e.Motion == "static" {
+		return used
+	}
+	return used | usesRigid
 }
 
 func (e *bodySpawn) add(w *World, id uint64, shape collide.Shape) error {

@@ -43,7 +43,7 @@ func (e *setTemperature) apply(w *World, _ uint64) error {
 	if !w.config.Systems.Heat.Enabled {
 		return disabled("heat")
 	}
-	if w.heat.Set(e.Box, e.Kelvin) == 0 {
+	if w.heat.Set(w.matter(), e.Box, e.Kelvin) == 0 {
 		w.warnf("%s: nothing changed, because no cell has its centre in the box; a cell is %v m", e.Type, w.heat.CellSize())
 	}
 	return nil

@@ -56,6 +56,8 @@ func needsLength(r *input.Reader, key string, v num.Vec3) error {
 	return nil
 }
 
+func (*spawnGalaxy) wakes() systems { return usesMasses }
+
 func (e *spawnGalaxy) moreIDs() uint64 { return uint64(e.Stars) }
 
 func (e *spawnGalaxy) apply(w *World, id uint64) error {

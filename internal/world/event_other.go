@@ -25,6 +25,7 @@ type setQuality struct {
 }
 
 func (e *setQuality) apply(w *World, _ uint64) error {
+	w.resample(e.Quality)
 	if w.tier, w.Pacing.Locked = e.Quality, e.Lock; e.Lock {
 		w.config.Quality = e.Quality
 	}
@@ -71,6 +72,8 @@ func (e *remove) apply(w *World, _ uint64) error {
 		w.nbody.Remove(i)
 	} else if i := w.sourceIndex(id); i >= 0 {
 		w.heat.Sources = slices.Delete(w.heat.Sources, i, i+1)
+	} else if i := w.portIndex(id); i >= 0 {
+		w.fluid.Ports = slices.Delete(w.fluid.Ports, i, i+1)
 	} else {
 		return fmt.Errorf("nothing has id %d", id)
 	}

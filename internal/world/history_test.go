@@ -11,7 +11,7 @@ import (
 
 // The tank is at one end, so that bodies at the other stay dry and fall asleep.
 const historyConfig = `{"bounds": {"min": [0, 0, 0], "max": [3, 1.5, 0.8]}, "quality": "low",
-	"systems": {"fluid": {"h": 0.15, "max_particles": 250}, "heat": {"res": [6, 5, 4], "alpha": 0.001}, "nbody": {"enabled": true}}}`
+	"systems": {"fluid": {"h": 0.15, "max_particles": 250}, "heat": {"res": [6, 5, 4], "alpha": 0.001, "walls": {"-y": {"h": 900}}}, "nbody": {"enabled": true, "gravity": "tree"}}}`
 
 const historyScene = `{"type": "spawn_box", "half_extents": [0.1, 0.75, 0.4], "pos": [1.5, 0.75, 0.4], "motion": "static"},
 	{"type": "spawn_box", "half_extents": [0.1, 0.1, 0.1], "pos": [2.7, 0.1, 0.4], "name": "sleeper"}`
@@ -40,6 +40,12 @@ func randomEvent(rng *num.RNG, tick uint64) string {
 		fmt.Sprintf(`"add_joint", "kind": "distance", "a": {"body": %d}, "anchor": %v, "spring": {"stiffness": 900}`, index, pos),
 		fmt.Sprintf(`"apply_impulse", "target": {"body": %d}, "impulse": %v, "at": %v`, index, small, pos),
 		fmt.Sprintf(`"apply_force", "target": {"body": %d}, "torque": %v, "ticks": 9`, index, small),
+		fmt.Sprintf(`"add_emitter", "pos": %v, "radius": 0.15, "flow": 0.05, "direction": %v, "temperature": 320`, wet, small),
+		fmt.Sprintf(`"add_drain", "pos": %v, "radius": 0.3, "flow": 0.1`, wet.With(1, 0.1)),
+		fmt.Sprintf(`"set_source", "target": {"id": %d}, "flow": 0.02`, index+3),
+		fmt.Sprintf(`"freeze_flow", "frozen": %v`, index%2 == 0),
+		fmt.Sprintf(`"set_body", "target": {"body": %d}, "temperature": 500`, index),
+		fmt.Sprintf(`"spawn_galaxy", "pos": %v, "radius": 1, "stars": 9, "mass": 1e8, "core_mass": 1e9`, pos),
 		fmt.Sprintf(`"set_gravity", "g": %v`, small.Add(num.V(0, -9, 0))),
 		fmt.Sprintf(`"set_quality", "quality": "high", "lock": %v`, index%2 == 0),
 		fmt.Sprintf(`"remove_body", "index": %d`, index+2),
@@ -80,6 +86,7 @@ func TestForksSnapshotsAndReplayContinueToTheSameHash(t *testing.T) {
 				count(&met.queue, len(steady.queue.waiting) > 0)
 			case 2: // reading must change nothing
 				interrupted.ProbeWater(num.V(0.5, 0.2, 0.4))
+				interrupted.Temperatures()
 			}
 			ticks := int(rng.Uint64() % 12)
 			steady.ticks(t, ticks)
@@ -125,7 +132,9 @@ func TestHashSeesEverySettingThatMatters(t *testing.T) {
 		`"systems": {"fluid": {"h": 0.1}}`, `"systems": {"fluid": {"rho0": 9}}`, `"systems": {"fluid": {"c": 9}}`, `"systems": {"fluid": {"visc_alpha": 1}}`,
 		`"systems": {"fluid": {"max_particles": 3}}`, `"systems": {"heat": {"enabled": false}}`, `"systems": {"heat": {"res": [4, 4, 4]}}`,
 		`"systems": {"heat": {"alpha": 0.001}}`, `"systems": {"heat": {"volumetric_capacity": 2000}}`,
-		`"systems": {"nbody": {"enabled": true}}`, `"systems": {"nbody": {"softening": 1}}`,
+		`"systems": {"nbody": {"enabled": true}}`, `"systems": {"nbody": {"softening": 1}}`, `"systems": {"nbody": {"G": 1}}`,
+		`"systems": {"nbody": {"gravity": "tree"}}`, `"systems": {"nbody": {"integrator": "fourth_order"}}`, `"systems": {"fluid": {"frozen": true}}`,
+		`"systems": {"heat": {"walls": {"-x": {"kelvin": 300}}}}`, `"systems": {"heat": {"walls": {"+x": {"kelvin": 300}}}}`, `"systems": {"heat": {"walls": {"+x": {"h": 5}}}}`,
 	} {
 		w := worldOf(t, "{"+config+"}", "")
 		if other, taken := seen[w.Hash()]; taken {

@@ -12,6 +12,7 @@ const (
 	MaxParticles   = 2_000_000
 	MaxPointMasses = 1_000_000
 	MaxHeatSources = 4096
+	MaxPorts       = 256 // emitters and drains
 	MaxJoints      = 65_536
 	MaxForces      = 65_536
 	MaxQueue       = 1 << 20

@@ -126,13 +126,24 @@ func (w *World) loadHeat(r *input.Reader, section input.Value) error {
 		return nil
 	}
 	var size gridSize
-	if err := r.DecodeFields(section, &size, "t"); err != nil {
+	if err := r.DecodeFields(section, &size, "t", "medium"); err != nil {
 		return err
 	}
 	w.heat.Res = [3]int{size.NX, size.NY, size.NZ}
 	cells := w.heat.CellTable()
 	if err := loadColumns(r, cells, section, w.heat.Cells()); err != nil {
 		return err
+	}
+	if medium := section.Get("medium"); !medium.Absent() {
+		column := *cells.Column("t")
+		column.Name = "medium"
+		if err := loadColumn(r, cells, &column, medium); err != nil {
+			return err
+		}
+	} else if !cells.AllDefault() && w.config.Systems.Heat.Enabled && !slices.ContainsFunc(w.fluid.Warmth, func(warmth float64) bool { return warmth != 0 }) {
+		for i, warmth := 0, w.fluid.Warm(); i < len(w.fluid.Particles); i++ {
+			warmth[i] = w.heat.InCell(w.fluid.Particles[i].Pos.Wide()) - heat.Ambient
+		}
 	}
 	if cells.AllDefault() {
 		w.heat.Kelvin = nil
@@ -229,6 +240,7 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 	}
 	list("rigid", len(w.rigid.Bodies), func(i int) *uint64 { return &w.rigid.Bodies[i].ID })
 	list("rigid", len(w.rigid.Joints), func(i int) *uint64 { return &w.rigid.Joints[i].ID })
+	list("fluid", len(w.fluid.Ports), func(i int) *uint64 { return &w.fluid.Ports[i].ID })
 	list("nbody", len(w.nbody.Masses), func(i int) *uint64 { return &w.nbody.Masses[i].ID })
 	list("heat_sources", len(w.heat.Sources), func(i int) *uint64 { return &w.heat.Sources[i].ID })
 	for i := range w.queue.waiting {
@@ -252,7 +264,7 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 			w.nextID++
 		}
 		if seen[*id] {
-			return fmt.Errorf("the id %d is used twice; each body, joint, point mass and heat source needs its own", *id)
+			return fmt.Errorf("the id %d is used twice; each body, joint, point mass and source needs its own", *id)
 		}
 		seen[*id] = true
 	}

@@ -65,7 +65,9 @@ func (w *World) loadTable(r *input.Reader, table state.Table, section input.Valu
 	switch c := &w.config.Systems; table.Name() {
 	case "rigid":
 		most = max(capacity(c.Rigid.MaxBodies, 0), High.Limits().Bodies)
-	case "fluid":
+	case "fluid.ports":
+		most = MaxPorts
+	case "fluid", "fluid.heat":
 		most = max(capacity(c.Fluid.MaxParticles, 0), High.Limits().Particles)
 	case "rigid.joints":
 		most = MaxJoints

@@ -35,7 +35,7 @@ type Totals struct {
 	Time            float64   `json:"time"`
 	KineticEnergy   Number    `json:"kinetic_energy" doc:"Spin included, J"`
 	PotentialEnergy Number    `json:"potential_energy" doc:"In gravity from the origin, and between point masses, J"`
-	ThermalEnergy   Number    `json:"thermal_energy" doc:"In the heat grid above 293.15 K, J"`
+	ThermalEnergy   Number    `json:"thermal_energy" doc:"In the medium, the water and all bodies, above 293.15 K, J"`
 	Momentum        [3]Number `json:"momentum" doc:"kg·m/s"`
 	AngularMomentum [3]Number `json:"angular_momentum" doc:"About the origin, kg·m²/s"`
 	FluidMass       Number    `json:"fluid_mass" doc:"kg"`
@@ -69,15 +69,21 @@ func (w *World) Totals() Totals {
 	} else {
 		potential += w.nbody.PotentialEnergy(w.config.Systems.NBody.settings())
 	}
-	thermal := w.heat.MeanExcess() * w.config.Bounds.Size().Product() * w.config.Systems.Heat.VolumetricCapacity
+	thermal := 0.0
+	if w.hasHeat() {
+		thermal = w.heat.Energy(w.matter())
+	}
 	return Totals{
 		w.tick, w.time, Number(kinetic), Number(potential), Number(thermal),
 		Numbers(momentum), Numbers(angular), Number(particleMass * float64(len(w.fluid.Particles))),
 	}
 }
 
-// Temperature returns the temperature at a point, K.
-func (w *World) Temperature(point num.Vec3) float64 { return w.heat.At(point) }
+// SurfaceHeights returns the y of the water's surface over or under some points.
+func (w *World) SurfaceHeights(points ...num.Vec3) []float64 {
+	water := w.FluidSettings()
+	return w.fluid.SurfaceHeights(&w.run, &water, points)
+}
 
 // ProbeWater reads the water at some points.
 func (w *World) ProbeWater(points ...num.Vec3) []fluid.Reading {

@@ -42,6 +42,7 @@ type FluidColumns struct {
 	positions[F64]
 	velocities[F64]
 	Rho          F64     `json:"rho" doc:"kg/m³"`
+	Temperature  F64     `json:"temperature" from:"-" doc:"K"`
 	Stride       int     `json:"stride"`
 	H            float64 `json:"h" doc:"The smoothing length in force, m"`
 	ParticleMass float64 `json:"particle_mass" doc:"kg"`
@@ -70,8 +71,8 @@ type gridSize struct {
 
 func (w *World) gridSize() gridSize { return gridSize{w.heat.Res[0], w.heat.Res[1], w.heat.Res[2]} }
 
-func (w *World) packedTemperatures() F64 {
-	cells := w.heat.FullCellTable()
+func packField(field *heat.Field) F64 {
+	cells := field.FullCellTable()
 	return cells.Pack(cells.Column("t"), 8, 1)
 }
 
@@ -83,7 +84,8 @@ var (
 
 // Observe copies out the state. The caller gives the hash, which it usually has at hand.
 func (w *World) Observe(view View, hash string) *Observation {
-	o := &Observation{Type: "observation", Tick: w.tick, Time: w.time, Hash: hash, TemperatureMean: Number(heat.Ambient + w.heat.MeanExcess())}
+	field := w.Temperatures()
+	o := &Observation{Type: "observation", Tick: w.tick, Time: w.time, Hash: hash, TemperatureMean: Number(heat.Ambient + field.MeanExcess())}
 	bodyColumns.fill(&o.Bodies, w.rigid.BodyTable(), 1)
 	massColumns.fill(&o.NBody, w.nbody.Table(), 1)
 	o.Bodies.N, o.NBody.N = len(w.rigid.Bodies), len(w.nbody.Masses)
@@ -91,12 +93,17 @@ func (w *World) Observe(view View, hash string) *Observation {
 		water, stride := w.FluidSettings(), max(view.FluidStride, 1)
 		o.Fluid = &FluidColumns{Stride: stride, H: water.H, ParticleMass: water.ParticleMass()}
 		fluidColumns.fill(o.Fluid, w.fluid.Table(), stride)
+		o.Fluid.Temperature = computeF64(len(w.fluid.Particles), stride, w.particleKelvin)
 		o.Fluid.N = num.Chunks(len(w.fluid.Particles), stride)
 	}
 	if view.IncludeFields {
-		o.Fields = &Fields{w.packedTemperatures(), w.gridSize(), w.config.Bounds}
+		o.Fields = &Fields{packField(&field), w.gridSize(), w.config.Bounds}
 	}
 	return o
+}
+
+func (w *World) particleKelvin(particle int) float64 {
+	return heat.Ambient + w.fluid.WarmthOf(particle)
 }
 
 // Picture is what a viewer draws: the state at single precision, with the water thinned by the tier.

@@ -47,8 +47,11 @@ func (w *World) Outline() Outline {
 	for _, s := range w.heat.Sources {
 		o.Events = append(o.Events, &heatSource{header("heat_source"), creation{labels[s.ID]}, s.Pos, s.Radius, s.Power, s.TTL})
 	}
-	if _, excess := w.heat.Extreme(); excess != 0 {
-		o.Losses = append(o.Losses, "the temperatures of the cells are left out")
+	for i := range w.fluid.Ports {
+		o.Events = append(o.Events, portOutline(&w.fluid.Ports[i], labels[w.fluid.Ports[i].ID]))
+	}
+	if w.heat.Disturbed() {
+		o.Losses = append(o.Losses, "the temperatures of the cells and the water are left out")
 	}
 	if n := len(w.rigid.Forces) + len(w.queue.waiting); n > 0 {
 		o.Losses = append(o.Losses, fmt.Sprintf("%d running forces and waiting events are left out", n))

@@ -8,6 +8,7 @@ import (
 
 	"worldsim/internal/num"
 	"worldsim/internal/sim/expr"
+	"worldsim/internal/sim/fluid"
 	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/nbody"
 	"worldsim/internal/sim/rigid"
@@ -84,6 +85,7 @@ func bodyAttributes(forceTicks uint64) []attribute[rigid.Body] {
 		scalarAttribute("mass", lightestBody, 1e15, func(b *body) *float64 { return &b.Mass }, disturbBody),
 		coefficient("friction", 10, func(b *body) *float64 { return &b.Friction }, func(c *RigidConfig) float64 { return c.Friction }),
 		coefficient("restitution", 1, func(b *body) *float64 { return &b.Restitution }, func(c *RigidConfig) float64 { return c.Restitution }),
+		scalarAttribute("temperature", 0, 1e6, func(b *body) *float64 { return &b.Temperature }, func(*World, *body, int) error { return nil }),
 		{name: "contact_force", size: 3, read: readContactForce},
 		{"quat", 4, -1e6, 1e6, readQuat, writeQuat},
 		{"force", 3, -1e15, 1e15, nil, func(w *World, b *body, index int, from []float64) error {
@@ -231,7 +233,7 @@ func (w *World) Scope(program *expr.Program, forceTicks uint64, bind func(Proper
 			if !fixed {
 				return expr.Value{}, errors.New("it takes one fixed point, as in temperature([0, 1, 0])")
 			}
-			read := func(w *World, into []float64) { into[0] = w.heat.At(point) }
+			read := func(w *World, into []float64) { into[0] = w.Temperature(point) }
 			return bind(Property{Name: fmt.Sprintf("temperature([%g, %g, %g])", point.X, point.Y, point.Z), Size: 1, Read: read}), nil
 		}),
 	}
@@ -239,6 +241,7 @@ func (w *World) Scope(program *expr.Program, forceTicks uint64, bind func(Proper
 	family[rigid.Joint]{"joint", func(w *World) []rigid.Joint { return w.rigid.Joints }, func(j *rigid.Joint) uint64 { return j.ID }, jointAttributes()}.addTo(scope, w, bind)
 	family[nbody.Mass]{"point_mass", (*World).PointMasses, func(m *nbody.Mass) uint64 { return m.ID }, massAttributes()}.addTo(scope, w, bind)
 	family[heat.Source]{"heat_source", (*World).HeatSources, func(s *heat.Source) uint64 { return s.ID }, sourceAttributes()}.addTo(scope, w, bind)
+	family[fluid.Port]{"source", (*World).Ports, func(p *fluid.Port) uint64 { return p.ID }, portAttributes()}.addTo(scope, w, bind)
 	return scope
 }
 

@@ -78,18 +78,20 @@ func (w *World) Sheet(options SheetOptions) *Sheet {
 		Tick: w.tick, Time: w.time, Hash: w.Hash(), DT: w.config.DT, Bounds: w.config.Bounds, Container: w.config.Container, Halted: w.halted,
 		Errors: keepNewest(w.EventErrors(), newestErrors), Pitch: water.Pitch(), Scalar: options.Scalar, Kelvin: [2]float64{heat.Ambient, heat.Ambient},
 	}
-	if len(w.heat.Kelvin) > 0 {
-		s.Kelvin = [2]float64{slices.Min(w.heat.Kelvin), slices.Max(w.heat.Kelvin)}
+	field := w.Temperatures()
+	if len(field.Kelvin) > 0 {
+		s.Kelvin = [2]float64{slices.Min(field.Kelvin), slices.Max(field.Kelvin)}
 	}
 	s.addTable("bodies", w.rigid.BodyTable(), "id", "px", "py", "pz", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz",
 		"m", "temperature", "r", "sx", "sy", "sz", "shape", "mat_id", "motion")
 	s.addTable("nbody", w.nbody.Table(), "id", "px", "py", "pz", "vx", "vy", "vz", "m")
 	s.addTable("heat_sources", w.heat.SourceTable(), "id", "px", "py", "pz", "radius", "power_w")
+	s.addTable("ports", w.fluid.PortTable(), "id", "px", "py", "pz", "radius", "flow", "drain")
 	paths := w.JointPaths()
 	s.add("joints", "paths", 4, computeF32(12*len(paths), 1, func(i int) float64 { return paths[i/12][i/3%4].At(i % 3) }))
 	s.add("fluid", "points", 4, w.packPoints(options.Scalar))
 	if axis := slices.Index([]string{"x", "y", "z"}, options.Slice); axis >= 0 {
-		w.addSlice(s, axis, options.At)
+		s.addSlice(&field, axis, options.At)
 	}
 	return s
 }
@@ -97,13 +99,13 @@ func (w *World) Sheet(options SheetOptions) *Sheet {
 // packPoints interleaves x, y, z and the scalar, as a graphics processor takes them.
 func (w *World) packPoints(scalar string) []byte {
 	water, packed := w.FluidSettings(), make([]byte, 0, 16*len(w.fluid.Particles))
-	for _, p := range w.fluid.Particles {
+	for i, p := range w.fluid.Particles {
 		var value float64
 		switch scalar {
 		case "pressure":
 			value = water.Pressure(float64(p.Rho))
 		case "temperature":
-			value = w.heat.At(p.Pos.Wide())
+			value = w.particleKelvin(i)
 		default:
 			value = p.Vel.Wide().Len()
 		}
@@ -114,12 +116,12 @@ func (w *World) packPoints(scalar string) []byte {
 	return packed
 }
 
-func (w *World) addSlice(s *Sheet, axis int, at float64) {
+func (s *Sheet) addSlice(field *heat.Field, axis int, at float64) {
 	across := [3][2]int{{1, 2}, {0, 2}, {0, 1}}[axis]
-	width, height, bounds := w.heat.Res[across[0]], w.heat.Res[across[1]], w.config.Bounds
+	width, height, bounds := field.Res[across[0]], field.Res[across[1]], field.Bounds
 	s.Slice = &SheetSlice{axis, at, width, height}
 	s.add("heat", "slice", 4, computeF32(width*height, 1, func(i int) float64 {
 		share := num.Along(axis, at).With(across[0], (float64(i%width)+0.5)/float64(width)).With(across[1], (float64(i/width)+0.5)/float64(height))
-		return w.heat.At(bounds.Min.Add(share.Mul(bounds.Size())))
+		return field.At(bounds.Min.Add(share.Mul(bounds.Size())))
 	}))
 }

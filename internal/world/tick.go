@@ -1,17 +1,20 @@
 package world
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
 	"worldsim/internal/sim/fluid"
+	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/rigid"
 )
 
 // Tick applies the commands that are due and advances the world by dt. A tick that CheckTick
-// refuses changes nothing. Any other failure halts the world.
+// refuses changes nothing, and one that a frozen flow is too fast for only applies the commands.
+// Any other failure halts the world.
 func (w *World) Tick() error {
 	if err := w.CheckTick(nil); err != nil {
 		return err
@@ -19,20 +22,31 @@ func (w *World) Tick() error {
 	if err := w.Flush(); err != nil {
 		return err
 	}
-	return w.advance()
+	refusal, err := w.advance()
+	return cmp.Or(refusal, err)
 }
 
-func (w *World) advance() (err error) {
+func (w *World) advance() (refusal, err error) {
 	defer w.haltOn(&err)
-	if w.config.Systems.NBody.Enabled {
-		if err := w.nbody.Step(&w.run, w.config.DT, w.config.Systems.NBody.settings()); err != nil {
+	heating, refusal := w.beginHeat()
+	if refusal != nil {
+		return refusal, nil
+	}
+	return nil, w.moveAll(heating)
+}
+
+func (w *World) moveAll(heating *heat.Tick) error {
+	if c := &w.config.Systems.NBody; c.Enabled {
+		if err := w.nbody.Step(&w.run, w.config.DT, c.settings()); err != nil {
 			return err
 		}
 	}
-	if err := w.moveMatter(); err != nil {
-		return err
+	inflow, err := w.moveMatter()
+	if err == nil && heating != nil {
+		heating.Inflow = inflow
+		err = w.moveHeat(heating)
 	}
-	if err := w.moveHeat(); err != nil {
+	if err != nil {
 		return err
 	}
 	if w.run.Abandoned() {
@@ -67,40 +81,52 @@ func (w *World) haltError() error {
 
 func (w *World) hasWater() bool { return w.config.Systems.Fluid.Enabled && len(w.fluid.Particles) > 0 }
 
-// moveMatter advances bodies and water together.
-func (w *World) moveMatter() error {
-	hasWater, settings := w.hasWater(), w.rigidSettings()
-	if settings.Tracked = hasWater; hasWater {
-		water := w.FluidSettings()
-		w.fluid.Begin(&w.run, &water)
+// isFrozen reports whether matter stays put. Without water, bodies move whatever the config says.
+func (w *World) isFrozen() bool {
+	c := &w.config.Systems.Fluid
+	return c.Frozen && c.Enabled && len(w.fluid.Particles)+len(w.fluid.Ports) > 0
+}
+
+// moveMatter advances bodies and water together. It returns the volume that the emitters gave,
+// less what the drains took, m³.
+func (w *World) moveMatter() (inflow float64, err error) {
+	if w.isFrozen() {
+		return 0, nil
 	}
-	steps, budget := 1, runawaySubsteps
-	if w.inUse()&usesRigid != 0 {
+	steps, budget, pumping := 1, runawaySubsteps, w.config.Systems.Fluid.Enabled && len(w.fluid.Ports) > 0
+	if pumping || w.hasMovers() {
 		steps = num.Steps(w.config.DT, rigid.LongestStep)
 	}
 	duration := w.config.DT / float64(steps)
-	for range steps {
-		substeps, err := w.rigid.Begin(&w.run, &settings, duration)
-		switch {
-		case err != nil:
-		case hasWater:
-			err = w.moveWithWater(duration, substeps, &budget)
-		default:
-			for i := 0; i < substeps && !w.run.Abandoned(); i++ {
-				w.rigid.Substep(duration / float64(substeps))
-			}
+	for i := 0; i < steps && err == nil; i++ {
+		if pumping {
+			inflow += w.pump(duration)
 		}
-		if err == nil {
-			err = w.rigid.End()
-		}
-		if err != nil {
+		err = w.stepMatter(duration, &budget)
+	}
+	return inflow, err
+}
+
+func (w *World) stepMatter(duration float64, budget *int) error {
+	settings := w.rigidSettings()
+	settings.Tracked = w.hasWater()
+	substeps, err := w.rigid.Begin(&w.run, &settings, duration)
+	if err != nil {
+		return err
+	}
+	if settings.Tracked {
+		water := w.FluidSettings()
+		w.fluid.Begin(&w.run, &water)
+		if err := w.moveWithWater(duration, substeps, budget); err != nil {
 			return err
 		}
-	}
-	if hasWater {
 		w.fluid.End(&w.run)
+		return w.rigid.End()
 	}
-	return nil
+	for i := 0; i < substeps && !w.run.Abandoned(); i++ {
+		w.rigid.Substep(duration / float64(substeps))
+	}
+	return w.rigid.End()
 }
 
 // moveWithWater takes substeps short enough for both the water and the bodies, which exchange
@@ -142,31 +168,4 @@ func (w *World) describeSolid(i int) {
 	if b.Motion == rigid.Dynamic {
 		w.solids[i].Mass = b.Mass
 	}
-}
-
-func (w *World) moveHeat() error {
-	c := &w.config.Systems.Heat
-	if !c.Enabled || !w.heat.Active() {
-		return nil
-	}
-	for i := range w.heat.Sources {
-		if source := &w.heat.Sources[i]; source.TTL == 1 {
-			w.names.release(source.ID)
-		}
-	}
-	frozeOut, err := w.heat.RunSources(w.config.DT, c.VolumetricCapacity)
-	if err != nil {
-		return err
-	}
-	if frozeOut && !w.frozeOut {
-		w.frozeOut = true
-		w.warnf("a cooler brought cells to 0 K, and takes no more heat from them")
-	}
-	if water := w.FluidSettings(); w.hasWater() {
-		if err := w.heat.Carry(&w.fluid, len(w.fluid.Particles), water.Pitch(), w.config.DT, runawaySubsteps); err != nil {
-			return err
-		}
-	}
-	w.heat.Conduct(&w.run, w.config.DT, c.Alpha)
-	return nil
 }

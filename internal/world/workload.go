@@ -3,32 +3,40 @@ package world
 import (
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
+	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/rigid"
 )
 
-// systems is a set of the systems that take substeps.
+// systems is a set of the systems.
 type systems uint8
 
 const (
 	usesRigid systems = 1 << iota
 	usesFluid
 	usesHeat
+	usesMasses
 )
 
 // waker is an event that may give work to systems that had none.
 type waker interface{ wakes() systems }
 
-func (w *World) inUse() (used systems) {
+func (w *World) hasMovers() bool {
 	for i := range w.rigid.Bodies {
 		if w.rigid.Bodies[i].Motion != rigid.Static {
-			used |= usesRigid
-			break
+			return true
 		}
 	}
-	if len(w.fluid.Particles) > 0 {
+	return false
+}
+
+func (w *World) inUse() (used systems) {
+	if w.hasMovers() {
+		used |= usesRigid
+	}
+	if len(w.fluid.Particles)+len(w.fluid.Ports) > 0 {
 		used |= usesFluid
 	}
-	if w.heat.Active() {
+	if w.hasHeat() {
 		used |= usesHeat
 	}
 	return used
@@ -59,20 +67,30 @@ func (w *World) CheckTick(joining Events) error {
 	if err := w.haltError(); err != nil {
 		return err
 	}
-	used := w.inUse() | w.wokenBy(joining)
+	return w.checkSystems(w.inUse() | w.wokenBy(joining))
+}
+
+func (w *World) checkSystems(used systems) error {
 	dt, c := w.config.DT, &w.config.Systems
+	medium := heat.Matter{Alpha: c.Heat.Alpha}
+	if used&usesFluid != 0 && c.Fluid.Enabled {
+		if medium.Density = c.Fluid.Rho0; c.Fluid.Frozen {
+			used &^= usesRigid | usesFluid
+		}
+	}
 	if used&usesRigid != 0 {
 		if err := checkSubsteps("rigid", dt, num.Steps(dt, rigid.LongestStep)*c.Rigid.Substeps); err != nil {
 			return err
 		}
 	}
-	if water := w.FluidSettings(); used&usesFluid != 0 && c.Fluid.Enabled {
+	if used&usesFluid != 0 && c.Fluid.Enabled {
+		water := w.FluidSettings()
 		if err := checkSubsteps("fluid", dt, num.Steps(dt, water.RestingSubstep())); err != nil {
 			return err
 		}
 	}
 	if used&usesHeat != 0 && c.Heat.Enabled {
-		return checkSubsteps("heat", dt, w.heat.Substeps(dt, c.Heat.Alpha))
+		return checkSubsteps("heat", dt, w.heat.Substeps(dt, medium.Diffusivity()))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"worldsim/internal/num"
+	"worldsim/internal/sim/collide"
 	"worldsim/internal/sim/fluid"
 	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/nbody"
@@ -76,8 +77,10 @@ type World struct {
 	notices     Notices
 	frozeOut    bool // a cooler at absolute zero has been reported
 
-	run    num.Runner
-	solids []fluid.Solid // scratch
+	run     num.Runner
+	solids  []fluid.Solid    // scratch
+	placed  []collide.Placed // scratch
+	thermal *thermal         // scratch
 }
 
 // New returns an empty world that runs on pool, which may be nil.
@@ -92,7 +95,7 @@ func New(config Config, pool *num.Pool) *World {
 }
 
 // tableCount is the number of tables, so that a list of them can live on the stack.
-const tableCount = 11
+const tableCount = 13
 
 // tables lists all of the state that has rows. A table named "a.b" is meaningless without "a".
 func (w *World) tables(list *[tableCount]state.Table) []state.Table {
@@ -128,9 +131,13 @@ func (w *World) ShareMemory(with *World) { w.rigid.ShareMemory(&with.rigid) }
 
 // Footprint returns a rough count of the bytes that a copy takes once it is running.
 func (w *World) Footprint() int {
-	const bare, perBody, perParticle, perMass, perCell, perCommand = 6000, 4000, 170, 120, 24, 32
+	const bare, perBody, perParticle, perMass, perCell, perCommand = 6000, 4000, 170, 120, 240, 32
+	cells := 0
+	if w.hasHeat() {
+		cells = w.heat.Cells()
+	}
 	return bare + w.geometryBytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
-		perCell*max(len(w.heat.Kelvin), min(len(w.heat.Sources), 1)*w.heat.Cells()) + perCommand*len(w.queue.waiting)
+		perCell*cells + perCommand*len(w.queue.waiting)
 }
 
 // Hash digests everything that can change a later tick, and nothing else.
@@ -177,8 +184,8 @@ func (w *World) PointMasses() []nbody.Mass { return w.nbody.Masses }
 // HeatSources returns the heaters and coolers, for reading only.
 func (w *World) HeatSources() []heat.Source { return w.heat.Sources }
 
-// HeatExtreme returns the centre of the cell that is furthest from ambient, and by how much, K.
-func (w *World) HeatExtreme() (centre num.Vec3, excess float64) { return w.heat.Extreme() }
+// Ports returns the emitters and drains, for reading only.
+func (w *World) Ports() []fluid.Port { return w.fluid.Ports }
 
 // EventErrors returns the newest failures of commands, oldest first.
 func (w *World) EventErrors() []string { return append([]string{}, w.eventErrors...) }

@@ -57,7 +57,7 @@ func diffusionKernel() *kernel {
 	flow := func(side string) *value { return k.lane(side).sub(t).mul(k.lane(side + "Gain")) }
 	alongX := flow("left").add(flow("right"))
 	alongY := flow("below").add(flow("above"))
-	alongZ := k.lane("back").sub(t).add(k.lane("front").sub(t)).mul(k.param("depthGain"))
+	alongZ := flow("back").add(flow("front"))
 	k.output("next", t.add(alongX.add(alongY).add(alongZ)))
 	return k
 }

@@ -30,7 +30,10 @@ func (k *kernel) writePortable(s *source) {
 	s.line("const %sLanes = %d\n", k.name, k.lanes())
 	s.line("type %sArgs struct {", k.name)
 	s.line("%s []%s", strings.Join(k.slices(), ", "), k.float)
-	s.line("%s %s\n}\n", strings.Join(k.params(), ", "), k.float)
+	if len(k.params()) > 0 {
+		s.line("%s %s", strings.Join(k.params(), ", "), k.float)
+	}
+	s.line("}\n")
 
 	s.line("// %s %s.", k.name, k.doc)
 	s.line("// Lane i reads its inputs at first + i and writes its outputs at i. The vector path works on")

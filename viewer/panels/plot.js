@@ -18,6 +18,7 @@ const QUANTITIES = {
   temperature: { label: "Probes: temperature", unit: "K" },
   pressure: { label: "Probes: pressure", unit: "Pa" },
   speed: { label: "Probes: speed", unit: "m/s" },
+  height: { label: "Probes: water level", unit: "m" },
   density: { label: "Probes: density", unit: "kg/m³" },
 };
 const SAMPLE_EVERY_MS = 80;
@@ -36,7 +37,7 @@ async function measure({ path, lab }, quantity) {
     probes: lab.probes.map(({ pos }) => ({ pos, quantity })),
   });
   const size = (/** @type {{reading: {value: number | number[]}}} */ { reading }) =>
-    Math.hypot(...[reading.value].flat());
+    Array.isArray(reading.value) ? Math.hypot(...reading.value) : reading.value;
   return { tick: observation.tick, time: observation.time, values: probes.map(size) };
 }
 

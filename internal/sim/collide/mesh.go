@@ -86,18 +86,19 @@ func (g *Geometry) joinFacets() {
 	}
 }
 
+func (g *Geometry) fromFacet(i int32, point num.Vec3) num.Vec3 {
+	return point.Sub(nearestOnPolygon(g.vertices, g.facets[i].corners[:], g.facets[i].normal, point))
+}
+
 // meshDistance is never negative. It is +Inf when nothing is within limit.
 func (g *Geometry) meshDistance(point num.Vec3, limit float64) (float64, num.Vec3) {
-	away := func(i int32) num.Vec3 {
-		return point.Sub(nearestOnPolygon(g.vertices, g.facets[i].corners[:], g.facets[i].normal, point))
-	}
 	nearest, _ := g.tree.least(limit*limit,
 		func(box *num.Box) float64 { return point.Sub(point.Max(box.Min).Min(box.Max)).Len2() },
-		func(i int32) float64 { return away(i).Len2() })
+		func(i int32) float64 { return g.fromFacet(i, point).Len2() })
 	if nearest < 0 {
 		return math.Inf(1), num.V(0, 1, 0)
 	}
-	normal, distance := away(nearest).Direction(g.facets[nearest].normal)
+	normal, distance := g.fromFacet(nearest, point).Direction(g.facets[nearest].normal)
 	return distance, normal
 }
 

@@ -91,77 +91,27 @@ func (c *Settings) openShare(point num.Vec3) float64 {
 	return open
 }
 
-// insideShape returns the share of the kernel that a shape covers, and −∇ of that share, for a
-// point at distance d along normal. Vectors are in the shape's frame.
-func (m *mover) insideShape(shape *collide.Shape, point num.Vec3, d float64, normal num.Vec3) (float64, num.Vec3) {
-	switch shape.Kind {
-	case collide.KindCompound:
-		return m.insideParts(shape.Geometry.Pieces(), point)
-	case collide.KindCylinder:
-		return m.insideCylinder(shape, point)
-	case collide.KindHull, collide.KindMesh:
-		factor := 1.0
-		if shape.Kind == collide.KindHull { // as curved as the ball with its ratio of volume to area
-			radius := 3 * shape.Volume() / shape.Area()
-			factor = radius / (radius + d)
-		}
-		share, slope := beyondPlane(d * m.perH)
-		return float64(share * factor), normal.Scale(slope * factor * m.perH)
-	case collide.KindBox: // the product of three slabs
-		var share, slope [3]float64
-		for axis := range 3 {
-			x, half := point.At(axis), shape.Size.At(axis)
-			near, nearSlope := beyondPlane((math.Abs(x) - half) * m.perH)
-			far, farSlope := beyondPlane((math.Abs(x) + half) * m.perH)
-			share[axis], slope[axis] = near-far, math.Copysign((nearSlope-farSlope)*m.perH, x)
-		}
-		others := num.V(share[1]*share[2], share[0]*share[2], share[0]*share[1])
-		return float64(share[0] * others.X), others.Mul(num.V(slope[0], slope[1], slope[2]))
-	}
-	// A curved surface covers less than a plane: R/(R + d) of it for a ball, and the root of
-	// that for a cylinder. A capsule blends the two along its length.
-	radius, half := shape.Core()
-	factor := radius / (radius + d)
-	if half > 0 {
-		side := num.Clamp(0.5+float64((half-math.Abs(point.Y))*m.perH/2), 0, 1) * min(half*m.perH, 1)
-		factor += float64(side * (math.Sqrt(factor) - factor))
-	}
-	share, slope := beyondPlane(d * m.perH)
-	return float64(share * factor), normal.Scale(slope * factor * m.perH)
+// meeting is a particle near a solid.
+type meeting struct {
+	arm, local num.Vec3 // from the solid's centre, in the world's frame and in its own
+	surface    num.Vec3 // the solid's velocity there
+	free       num.Vec3 // the particle's new velocity without the solid
 }
 
-// insideCylinder is the product of a slab and an endless rod.
-func (m *mover) insideCylinder(shape *collide.Shape, point num.Vec3) (float64, num.Vec3) {
-	radius, half := shape.Core()
-	across := func(x, half float64) (share, slope float64) {
-		near, nearSlope := beyondPlane(float64((x - half) * m.perH))
-		far, farSlope := beyondPlane(float64((x + half) * m.perH))
-		return near - far, float64((nearSlope - farSlope) * m.perH)
-	}
-	radial, out := point.With(1, 0).Direction(num.Vec3{})
-	slab, slabSlope := across(math.Abs(point.Y), half)
-	rod, rodSlope := across(out, radius)
-	factor := math.Sqrt(radius / max(out, radius))
-	return float64(slab * rod * factor), radial.Scale(slab*rodSlope*factor).With(1, math.Copysign(slabSlope*rod*factor, point.Y))
-}
-
-// insideParts adds up the parts of a compound, and holds the sum to the whole kernel.
-func (m *mover) insideParts(parts []collide.Placed, point num.Vec3) (share float64, gradient num.Vec3) {
-	for i := range parts {
-		part := &parts[i]
-		if point.Sub(part.Pos).Len() >= part.Bound+m.H+m.H {
-			continue
-		}
-		local := part.Local(point)
-		distance, normal := part.Distance(local)
-		covered, slope := m.insideShape(&part.Shape, local, max(distance, 0), normal)
-		share, gradient = share+covered, gradient.Add(part.Rot.Apply(slope))
-	}
-	return min(share, 1), gradient.Scale(1 / max(share, 1))
+// lean adds a surface that covers a share of the kernel. slope is −dλ/dd.
+func (m *mover) lean(p *parcel, at *meeting, out *push, share, slope float64, face collide.Face) {
+	n, relative := face.Normal, p.vel.Sub(at.surface)
+	across := relative.Dot(n)
+	accel := n.Scale(slope*(p.push-float64(face.Distance*m.Gravity.Dot(n)))).AddScaled(m.Gravity, -share).
+		AddScaled(relative.AddScaled(n, -across), -m.slip*slope)
+	p.next = p.next.AddScaled(accel, m.dt)
+	p.rate -= float64(2 * p.rho * slope * across)
+	p.sum += float64(m.Density * share)
+	out.wetting.add(p, at.arm, n, 2*slope*m.mass/p.rho)
 }
 
 // meetSolid exchanges one substep's impulse between a particle and a solid.
-func (m *mover) meetSolid(p *parcel, solid *Solid, out *push) {
+func (m *mover) meetSolid(p *parcel, solid *Solid, candidates []int32, out *push) {
 	arm := p.pos.Sub(solid.Pos)
 	if far := solid.Bound + m.H + m.H; arm.Len2() >= far*far {
 		return
@@ -171,31 +121,40 @@ func (m *mover) meetSolid(p *parcel, solid *Solid, out *push) {
 	if distance >= 2*m.H {
 		return
 	}
-	d := max(distance, 0)
-	share, gradient := m.insideShape(&solid.Shape, local, d, normal)
-	normal = solid.Rot.Apply(normal)
-	n, slope := solid.Rot.Apply(gradient).Direction(normal)
-
-	surface := solid.Vel.Add(solid.Spin.Cross(arm))
-	relative := p.vel.Sub(surface)
-	across := relative.Dot(n)
-	accel := n.Scale(slope*(p.push-float64(d*m.Gravity.Dot(n)))).AddScaled(m.Gravity, -share).
-		AddScaled(relative.AddScaled(n, -across), -m.slip*slope)
-	change := accel.Scale(m.dt)
-	p.rate -= float64(2 * p.rho * slope * across)
-	p.sum += float64(m.Density * share)
-
-	parting := p.next.Add(change).Sub(surface).Dot(normal)
-	if depth := m.gap - distance - float64(parting*m.dt); depth > 0 {
-		closing := max(-parting, 0)
-		stop := float64(closing * solid.firmness)
-		change = change.AddScaled(normal, stop)
-		// Water that a solid was placed in leaves it at a tenth of the speed of sound.
-		lift := min(depth, float64((closing+float64(0.1*m.SoundSpeed))*m.dt))
-		p.nudge = p.nudge.AddScaled(normal, lift-float64(stop*m.dt))
+	d, surface := max(distance, 0), solid.Vel.Add(solid.Spin.Cross(arm))
+	at := meeting{arm, local, surface, p.next}
+	if !solid.sheet || solid.Kind == collide.KindCompound {
+		share, gradient := m.insideShape(&solid.Shape, local, d, normal)
+		n, slope := gradient.Direction(normal)
+		m.lean(p, &at, out, share, slope, collide.Face{Distance: d, Normal: solid.Rot.Apply(n)})
 	}
-	p.next = p.next.Add(change)
-	out.wetting.add(p, arm, n, 2*slope*m.mass/p.rho)
+	if normal = solid.Rot.Apply(normal); solid.sheet {
+		m.leanOnSheets(p, solid, &at, candidates, out)
+	}
+	m.stop(p, solid, surface, normal, distance-m.gap)
+	// In a corner, the nearest face may turn the particle towards another.
+	if reach := m.gap + float64(p.next.Sub(surface).Len()*m.dt); distance < reach && (solid.Kind == collide.KindCompound || solid.Kind == collide.KindMesh) {
+		for range 2 {
+			solid.EachFaceWithin(local, reach, func(distance float64, normal num.Vec3) {
+				m.stop(p, solid, surface, solid.Rot.Apply(normal), distance-float64(m.gap/2))
+			})
+		}
+	}
+	change := p.next.Sub(at.free)
 	out.impulse = out.impulse.AddScaled(change, -m.mass)
 	out.angularImpulse = out.angularImpulse.AddScaled(arm.Cross(change), -m.mass)
+}
+
+// stop keeps a particle from going further towards a face than the room that it has.
+func (m *mover) stop(p *parcel, solid *Solid, surface, normal num.Vec3, room float64) {
+	parting := p.next.Sub(surface).Dot(normal)
+	depth := -room - float64(parting*m.dt) - p.nudge.Dot(normal)
+	if depth <= 0 {
+		return
+	}
+	closing := max(-parting, 0)
+	stop := float64(closing * solid.firmness)
+	// Water that a solid was placed in leaves it at a tenth of the speed of sound.
+	lift := depth - max(-room-float64(0.1*m.SoundSpeed*m.dt), 0)
+	p.next, p.nudge = p.next.AddScaled(normal, stop), p.nudge.AddScaled(normal, lift-float64(stop*m.dt))
 }

@@ -60,17 +60,21 @@ func (r *Region) boxLattice(c *Settings) lattice {
 	if min(size.X, size.Y, size.Z) < pitch/2 {
 		return l
 	}
-	count := func(length, step float64) int { return num.FloorIn(length/step+0.5, 1, mostSites) }
-	nx, nz := count(size.X, pitch), count(size.Z, pitch)
-	l.step = num.V(size.X/float64(nx), 0, size.Z/float64(nz))
-	l.step.Y = pitch * pitch * pitch / (l.step.X * l.step.Z)
-	ny := count(size.Y, l.step.Y)
+	l.step = stepsAcross(size, pitch)
+	nx, ny, nz := sitesAlong(size.X, pitch), sitesAlong(size.Y, l.step.Y), sitesAlong(size.Z, pitch)
 	// Under a lid the top layer needs room of its own.
 	if box.Min.Y+float64((float64(ny)-0.1)*l.step.Y) > c.Bounds.Max.Y {
 		ny--
 	}
 	l.origin, l.high = box.Min.AddScaled(l.step, 0.5), [3]int{nx - 1, ny - 1, nz - 1}
 	return l
+}
+
+func sitesAlong(length, step float64) int { return num.FloorIn(length/step+0.5, 1, mostSites) }
+
+func stepsAcross(size num.Vec3, pitch float64) num.Vec3 {
+	x, z := size.X/float64(sitesAlong(size.X, pitch)), size.Z/float64(sitesAlong(size.Z, pitch))
+	return num.V(x, pitch*pitch*pitch/(x*z), z)
 }
 
 func (l *lattice) site(i, j, k int) num.Vec3 {

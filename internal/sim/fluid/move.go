@@ -21,6 +21,7 @@ type mover struct {
 
 // parcel is one particle in the middle of its substep.
 type parcel struct {
+	place       int32    // in the columns
 	pos, vel    num.Vec3 // at the start
 	rho, push   float64  // max(ρ, ρ₀), and 2p over that
 	next, nudge num.Vec3 // its new velocity, and a correction to its new position
@@ -49,17 +50,18 @@ func (v *solver) newMover(r *report, first, end int) mover {
 }
 
 // advance kicks and then drifts the cluster [first, end), which lies in box.
-func (m *mover) advance(first, end int, total *sums, box num.Box) {
+func (m *mover) advance(first, end int, total *sums, candidates []int32, box num.Box) {
 	cluster := m.parcels[:end-first]
 	fall := m.Gravity.Scale(m.dt)
 	for lane := range cluster {
 		p, j := &cluster[lane], int32(first+lane)
-		invRho := float64(m.columns.invRho[j])
-		p.pos, p.vel, p.nudge, p.walls = m.position(j), m.velocity(j), num.Vec3{}, num.Vec3{}
-		p.rho, p.push = max(float64(m.rho[j]), m.Density), 2*float64(m.columns.p[j])*invRho
-		p.sum, p.rate = float64(m.weightScale*float64(total.weight[lane])), float64(m.slopeScale*float64(total.rate[lane]))
-		pressed := Vec{total.pushX[lane], total.pushY[lane], total.pushZ[lane]}.Wide()
-		p.next = p.vel.Add(fall).AddScaled(pressed, -m.slopeScale*invRho*m.dt)
+		p.place, p.pos, p.vel, p.nudge, p.walls = j, m.position(j), m.velocity(j), num.Vec3{}, num.Vec3{}
+		p.rho, p.push = max(float64(m.rho[j]), m.Density), 2*float64(m.columns.p[j])*float64(m.columns.invRho[j])
+		p.sum, p.rate, p.next = 0, 0, p.vel.Add(fall)
+		m.feelNeighbours(p, total, lane, 1)
+	}
+	for lane := 0; len(m.lift) > 0 && lane < len(cluster); lane++ {
+		cluster[lane].next = cluster[lane].next.AddScaled(fall, -float64(m.lift[m.order.sorted[first+lane].id]))
 	}
 	nearWall := m.Container && (!m.open.Contains(box.Min) || !m.open.Contains(box.Max))
 	for lane := 0; nearWall && lane < len(cluster); lane++ {
@@ -69,7 +71,7 @@ func (m *mover) advance(first, end int, total *sums, box num.Box) {
 		out := &m.report.pushes[i]
 		if solid := &m.solids[out.solid]; solid.reach.Overlaps(&box) {
 			for lane := range cluster {
-				m.meetSolid(&cluster[lane], solid, out)
+				m.meetSolid(&cluster[lane], solid, candidates, out)
 			}
 		}
 	}
@@ -85,6 +87,12 @@ func (m *mover) advance(first, end int, total *sums, box num.Box) {
 		out.Pos, out.Vel, out.Rho, out.Rate = narrow(pos), narrow(p.next), float32(rho), flush(p.rate)
 		m.order.moved[j] = entry{m.keys.key(out.Pos), m.order.sorted[j].id, uint32(j)}
 	}
+}
+
+func (m *mover) feelNeighbours(p *parcel, total *sums, lane int, sign float64) {
+	p.sum, p.rate = p.sum+float64(sign*m.weightScale*float64(total.weight[lane])), p.rate+float64(sign*m.slopeScale*float64(total.rate[lane]))
+	pressed := Vec{total.pushX[lane], total.pushY[lane], total.pushZ[lane]}.Wide()
+	p.next = p.next.AddScaled(pressed, -sign*m.slopeScale*float64(m.columns.invRho[p.place])*m.dt)
 }
 
 // stopAtWalls returns the nearest allowed position, and takes away the speed into any wall met.

@@ -49,6 +49,11 @@ func filter(simd bool, k *filterArgs, spans, kept []int32) (n int) {
 // sums is what the neighbours add up to for each particle of a cluster, without constant factors.
 type sums struct{ weight, rate, pushX, pushY, pushZ [pairsLanes]float32 }
 
+func (k pairsArgs) into(total *sums) pairsArgs {
+	k.weight, k.rate, k.pushx, k.pushy, k.pushz = total.weight[:], total.rate[:], total.pushX[:], total.pushY[:], total.pushZ[:]
+	return k
+}
+
 type neighbourPass solver
 
 // RunChunk advances some particles, a cluster at a time. A cluster is up to a vector's worth of
@@ -62,11 +67,10 @@ func (pass *neighbourPass) RunChunk(chunk int) {
 		list   [listSize + pairsLanes]int32
 		w      window
 		sorted = v.order.sorted
-		args   = v.columns
+		args   = v.columns.into(&total)
 		box    = filterArgs{x: args.x, y: args.y, z: args.z, cutoff2: args.cutoff2}
 		mover  = v.newMover(&v.reports[chunk], start, end)
 	)
-	args.weight, args.rate, args.pushx, args.pushy, args.pushz = total.weight[:], total.rate[:], total.pushX[:], total.pushY[:], total.pushZ[:]
 	v.order.open(&w, sorted[start].key, sorted[start].key)
 	for first, last := start, 0; first < end; first = last + 1 {
 		last = min(first+pairsLanes, end) - 1
@@ -76,8 +80,8 @@ func (pass *neighbourPass) RunChunk(chunk int) {
 		v.order.slide(&w, sorted[first].key, sorted[last].key)
 		box.low, box.high = v.boxOf(first, last+1)
 		total = sums{}
-		v.sumWindow(&args, &box, &w, first, last+1-first, list[:])
-		mover.advance(first, last+1, &total, num.Box{Min: box.low.Wide(), Max: box.high.Wide()})
+		listed := v.sumWindow(&args, &box, &w, first, last+1-first, list[:])
+		mover.advance(first, last+1, &total, list[:listed], num.Box{Min: box.low.Wide(), Max: box.high.Wide()})
 	}
 	v.reports[chunk].extent = extentOf(v.work[start:end])
 }
@@ -94,14 +98,16 @@ func (v *solver) boxOf(first, end int) (low, high Vec) {
 	return low, high
 }
 
-func (v *solver) sumWindow(args *pairsArgs, box *filterArgs, w *window, first, count int, list []int32) {
+// sumWindow returns how many candidates it left in the list, which is none if they did not fit.
+func (v *solver) sumWindow(args *pairsArgs, box *filterArgs, w *window, first, count int, list []int32) int {
 	candidates := 0
 	for i := 0; i < len(w); i += 2 {
 		candidates += int(w[i+1] - w[i])
 	}
 	if candidates <= listSize {
-		pairs(v.simd, args, first, count, list[:filter(v.simd, box, w[:], list)])
-		return
+		listed := filter(v.simd, box, w[:], list)
+		pairs(v.simd, args, first, count, list[:listed])
+		return listed
 	}
 	for i := 0; i < len(w); i += 2 {
 		for from := w[i]; from < w[i+1]; from += listSize {
@@ -109,24 +115,29 @@ func (v *solver) sumWindow(args *pairsArgs, box *filterArgs, w *window, first, c
 			pairs(v.simd, args, first, count, list[:filter(v.simd, box, piece[:], list)])
 		}
 	}
+	return 0
 }
 
 // splineScale returns 1/(8πh⁶), which turns 2a³ − b³ into the kernel W. See pairKernel in tools/kernelgen.
 func splineScale(h float64) float64 { return 1 / (8 * math.Pi * h * h * h * h * h * h) }
 
+// spline returns the kernel W at a distance, 1/m³.
+func spline(r, h float64) float64 {
+	a := max(h+h-r, 0)
+	b := max(a-r, 0)
+	return float64(splineScale(h) * (float64(2*a*a*a) - float64(b*b*b)))
+}
+
 // eachNear visits the particles within 2h of a point, with the kernel's value there in 1/m³.
 // The particles must be sorted; they are numbered by their place in the columns.
 func (v *solver) eachNear(point num.Vec3, visit func(j int32, weight float64)) {
 	var w window
-	key, scale := v.keys.key(narrow(point)), splineScale(v.H)
+	key := v.keys.key(narrow(point))
 	v.order.open(&w, key, key)
 	for i := 0; i < len(w); i += 2 {
 		for j := w[i]; j < w[i+1]; j++ {
 			if r2 := v.position(j).Sub(point).Len2(); r2 < 4*v.H*v.H {
-				r := math.Sqrt(r2)
-				a := v.H + v.H - r
-				b := max(a-r, 0)
-				visit(j, float64(scale*(float64(2*a*a*a)-float64(b*b*b))))
+				visit(j, spline(math.Sqrt(r2), v.H))
 			}
 		}
 	}

@@ -18,6 +18,7 @@ type Solid struct {
 	Wet                     bool
 
 	reach num.Box // holds every particle that can feel it
+	sheet bool    // it is one, or has one as a part
 	small bool    // finer than the particles can resolve, so treated as a point
 	// firmness is the share of its speed that a particle loses on hitting the solid. All the
 	// particles on a light solid may hit at once, and must not give it more than their own speed.
@@ -38,7 +39,7 @@ func (s *Solid) prepare(c *Settings, water *num.Box) bool {
 	if s.reach = s.Bounds().Grow(c.H + c.H); !s.reach.Overlaps(water) {
 		return false
 	}
-	s.small, s.firmness = false, 1
+	s.small, s.sheet, s.firmness = false, isSheet(&s.Shape, c.Pitch()), 1
 	if s.Mass > 0 {
 		pitch := c.Pitch()
 		smallest := collide.Sphere(2 * pitch)

@@ -20,6 +20,7 @@ const (
 type Spawn struct {
 	Region Region
 	Vel    num.Vec3
+	Warmth func(pos num.Vec3) float64 // K above ambient; nil for none
 	// Capacity is the most particles that the world may hold afterwards.
 	Capacity int
 	Solids   []collide.Placed
@@ -45,23 +46,29 @@ func (s *System) Add(run *num.Runner, settings Settings, spawn *Spawn, rng *num.
 		settings.H = min(settings.H*max(growth, 1.002), largestSmoothing)
 		l = spawn.Region.lattice(&settings)
 	}
-	inside, limit := spawn.Region.Box.Intersect(settings.Bounds), farthestStart*settings.H
-	if inside.HasVolume() && (!inside.Min.Within(limit) || !inside.Max.Within(limit)) {
-		return Outcome{}, fmt.Errorf("water with h = %.3g m must start within %.4g m of the origin, where its positions are precise enough", settings.H, limit)
+	inside := spawn.Region.Box.Intersect(settings.Bounds)
+	if err := settings.CheckStart(inside); err != nil && inside.HasVolume() {
+		return Outcome{}, err
 	}
 	out := s.fill(run, &settings, &l, spawn, rng)
-	if first {
-		if s.coarse = nil; settings.H != configured && out.Added > 0 {
-			s.coarse = []coarsening{{settings.H}}
-		}
+	if out.Added > 0 && settings.H != configured {
+		s.setSmoothing(settings.H, configured)
 	}
 	out.H = s.Smoothing(configured)
 	return out, nil
 }
 
+// CheckStart returns why water cannot start in a box, or nil.
+func (c *Settings) CheckStart(box num.Box) error {
+	if limit := farthestStart * c.H; !box.Min.Within(limit) || !box.Max.Within(limit) {
+		return fmt.Errorf("water with h = %.3g m must start within %.4g m of the origin, where its positions are precise enough", c.H, limit)
+	}
+	return nil
+}
+
 func (s *System) fill(run *num.Runner, c *Settings, l *lattice, spawn *Spawn, rng *num.RNG) Outcome {
 	out := Outcome{Clipped: l.clipped}
-	volume, before := c.ParticleMass()/c.Density, len(s.Particles)
+	volume, before := c.ParticleVolume(), len(s.Particles)
 	allowed := c.Bounds
 	if l.radius > 0 {
 		allowed = allowed.Grow(-wallMargin * c.H)
@@ -86,7 +93,11 @@ func (s *System) fill(run *num.Runner, c *Settings, l *lattice, spawn *Spawn, rn
 				case insideAny(solids, pos, standOff*c.Pitch()) || wet(pos):
 					out.Displaced += volume
 				default:
-					s.Particles = append(s.Particles, Particle{Pos: narrow(pos), Vel: narrow(spawn.Vel), Rho: float32(c.Density)})
+					warmth := 0.0
+					if spawn.Warmth != nil {
+						warmth = spawn.Warmth(pos)
+					}
+					s.add(Particle{Pos: narrow(pos), Vel: narrow(spawn.Vel), Rho: float32(c.Density)}, warmth)
 				}
 			}
 		}
@@ -101,10 +112,8 @@ func (s *System) wetTest(run *num.Runner, c *Settings) func(num.Vec3) bool {
 	if len(s.Particles) == 0 {
 		return func(num.Vec3) bool { return false }
 	}
-	s.Begin(run, c)
-	v := s.solver
-	v.sort(run)
-	reach, volume := v.extent.box.Grow(c.H), c.ParticleMass()/c.Density
+	v := s.readyProbes(run, c)
+	reach, volume := v.extent.box.Grow(c.H), c.ParticleVolume()
 	return func(point num.Vec3) bool {
 		if !reach.Contains(point) {
 			return false

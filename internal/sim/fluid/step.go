@@ -33,6 +33,7 @@ type solver struct {
 	columns pairsArgs
 	rho     []float32
 	slab    []float32 // the memory of both
+	lift    []float32 // by id: the share of its weight that warmth takes from a particle
 
 	dt      float64 // of the current substep, s
 	solids  []Solid
@@ -87,6 +88,7 @@ func (s *System) Begin(run *num.Runner, settings *Settings) {
 		v.reports = append(v.reports, report{pushes: make([]push, 0, 4)})
 	}
 	v.setPairConstants()
+	v.findLift(s.Warmth)
 	v.order.reset(n)
 	run.Run(num.Chunks(n, copySize), (*keyPass)(v))
 	v.collect(num.Chunks(n, copySize))

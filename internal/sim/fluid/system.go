@@ -7,6 +7,7 @@ package fluid
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"worldsim/internal/num"
 	"worldsim/internal/sim/state"
@@ -39,13 +40,15 @@ type Particle struct {
 	Rate float32 `col:"rho_rate"`                 // kg/(m³·s), in the last substep
 }
 
-// coarsening is the smoothing length, m, of water that was spawned coarser than the config's.
+// coarsening is the smoothing length, m, of water that is coarser than the config's.
 type coarsening struct {
 	H float64 `col:"h"`
 }
 
 var (
 	particleSchema   = state.Declare[Particle]("fluid")
+	warmthSchema     = state.DeclareColumn[float64]("fluid.heat", "warmth", 0)
+	portSchema       = state.Declare[Port]("fluid.ports")
 	coarseningSchema = state.Declare[coarsening]("fluid.coarsening")
 )
 
@@ -66,6 +69,9 @@ func (c *Settings) Pitch() float64 { return c.H / SmoothingPerPitch }
 // ParticleMass returns the mass of one particle, kg.
 func (c *Settings) ParticleMass() float64 { return float64(c.Density * num.Splat(c.Pitch()).Product()) }
 
+// ParticleVolume returns the volume of one particle at rest, m³.
+func (c *Settings) ParticleVolume() float64 { return num.Splat(c.Pitch()).Product() }
+
 // Pressure returns the gauge pressure, Pa, by Tait's law: p = (ρ₀c²/7)·((ρ/ρ₀)⁷ − 1). Tension
 // is cut to zero: a particle at the surface reads a low density and would pull the rest into clumps.
 func (c *Settings) Pressure(rho float64) float64 {
@@ -84,25 +90,45 @@ func tait(compression, stiffness float64) float64 {
 type System struct {
 	// Particles stay in the order in which they were spawned.
 	Particles []Particle
-	coarse    []coarsening // at most one row
+	// Warmth is each particle's temperature above ambient, K. It may be empty if all are zero.
+	Warmth []float64
+	Ports  []Port
+	coarse []coarsening // at most one row
 
-	solver *solver // scratch: nothing in it changes a result
+	solver  *solver // scratch: nothing in it changes a result
+	scratch []int
 }
 
 // Table returns the particles as columns.
 func (s *System) Table() state.Table { return particleSchema.Bind(&s.Particles) }
 
+// PortTable returns the emitters and drains as columns.
+func (s *System) PortTable() state.Table { return portSchema.Bind(&s.Ports) }
+
 // AppendTables appends everything that the next tick reads.
 func (s *System) AppendTables(tables []state.Table) []state.Table {
-	return append(tables, s.Table(), coarseningSchema.Bind(&s.coarse))
+	return append(tables, s.Table(), warmthSchema.Bind(&s.Warmth), s.PortTable(), coarseningSchema.Bind(&s.coarse))
 }
 
 // Smoothing returns the smoothing length in force, given the config's.
 func (s *System) Smoothing(configured float64) float64 {
-	if len(s.coarse) > 0 && len(s.Particles) > 0 {
+	if len(s.coarse) > 0 {
 		return s.coarse[0].H
 	}
 	return configured
+}
+
+func (s *System) setSmoothing(h, configured float64) {
+	if s.coarse = nil; h != configured {
+		s.coarse = []coarsening{{h}}
+	}
+}
+
+// Refine lets the next water of an empty system start at the config's smoothing length.
+func (s *System) Refine() {
+	if len(s.Particles) == 0 {
+		s.coarse = nil
+	}
 }
 
 // Motion returns the position and velocity of one particle.
@@ -117,6 +143,18 @@ const farthest = 1e15
 func (s *System) Check() error {
 	if len(s.coarse) > 1 || len(s.coarse) == 1 && !(s.coarse[0].H >= 0.01 && s.coarse[0].H <= largestSmoothing) {
 		return fmt.Errorf("fluid.coarsening: h is %v; it must be one value from 0.01 to %g", s.coarse, largestSmoothing)
+	}
+	if n := len(s.Warmth); n != 0 && n != len(s.Particles) {
+		return fmt.Errorf("fluid.heat: n is %d; it must be 0 or the number of particles, %d", n, len(s.Particles))
+	}
+	if i := slices.IndexFunc(s.Warmth, func(warmth float64) bool { return warmth < -293.16 || warmth > 1e100 }); i >= 0 {
+		return fmt.Errorf("fluid.heat: warmth is %g in row %d; it must be from -293.15 to 1e100", s.Warmth[i], i)
+	}
+	for i, p := range s.Ports {
+		isAimed := p.Drain || math.Abs(p.Direction.Len()-1) < 1e-6
+		if !isAimed || !(p.Radius >= 1e-3 && p.Flow >= 0 && p.Owed >= 0 && p.Warmth >= -293.16) || !p.Pos.Within(farthest) || !num.V(p.Radius, p.Flow, p.Owed).Within(farthest) {
+			return fmt.Errorf("fluid.ports: row %d is %+v; it needs a radius from 0.001, no negative flow, a unit direction, and values within %g", i, p, farthest)
+		}
 	}
 	for i := range s.Particles {
 		if p := &s.Particles[i]; !p.Pos.Wide().Within(farthest) || !p.Vel.Wide().Within(farthest) ||

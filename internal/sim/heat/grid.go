@@ -1,14 +1,10 @@
-// Package heat is a temperature field on a grid of cells, with conduction, heaters, and
-// transport by water. Every cell is the same medium, and the walls insulate.
+// Package heat moves heat between a medium on a grid of cells, the water and bodies in it, heaters and walls.
+//
+// The medium, each particle and each body has a temperature of its own. A tick gathers them on the
+// grid, moves heat there, and hands the change back. The equations are in docs/physics.md.
 package heat
 
-import (
-	"fmt"
-	"math"
-
-	"worldsim/internal/num"
-	"worldsim/internal/sim/state"
-)
+import "worldsim/internal/num"
 
 // Ambient is the temperature at which every cell starts, K.
 const Ambient = 293.15
@@ -35,8 +31,11 @@ func (g *Grid) coordinates(p num.Vec3) num.Vec3 { return p.Sub(g.Bounds.Min).Div
 type block struct{ low, high [3]int }
 
 // covering returns the cells that a box touches, or the nearest ones if it is outside the grid.
-func (g *Grid) covering(box num.Box) (b block) {
-	from, to := g.coordinates(box.Min), g.coordinates(box.Max)
+func (g *Grid) covering(box num.Box) block {
+	return g.between(g.coordinates(box.Min), g.coordinates(box.Max))
+}
+
+func (g *Grid) between(from, to num.Vec3) (b block) {
 	for axis, res := range g.Res {
 		b.low[axis], b.high[axis] = num.FloorIn(from.At(axis), 0, res-1), num.FloorIn(to.At(axis), 0, res-1)
 	}
@@ -62,116 +61,14 @@ func (g *Grid) eachCentre(box num.Box, visit func(cell int, centre num.Vec3)) {
 	})
 }
 
-var (
-	cellSchema   = state.DeclareColumn[float64]("heat", "t", Ambient)
-	sourceSchema = state.Declare[Source]("heat_sources")
-)
-
-// System is the heat of one world. It needs its Grid set and nothing else.
-type System struct {
-	Grid
-	// Kelvin is the temperature of each cell. It is empty until something disturbs the field.
-	Kelvin  []float64
-	Sources []Source
-
-	conduction *conduction // scratch
-	flow       *flow       // scratch
+// CellAt returns the cell that holds a point, or the nearest.
+func (g *Grid) CellAt(p num.Vec3) int {
+	at := g.covering(num.Box{Min: p, Max: p}).low
+	return at[0] + g.Res[0]*(at[1]+g.Res[1]*at[2])
 }
 
-// CellTable returns the temperatures as a column.
-func (s *System) CellTable() state.Table { return cellSchema.Bind(&s.Kelvin) }
-
-// FullCellTable is CellTable with a row for every cell, even in a field that is undisturbed.
-func (s *System) FullCellTable() state.Table {
-	full := System{Grid: s.Grid, Kelvin: s.Kelvin}
-	full.allocate()
-	return full.CellTable()
+func (g *Grid) indices(cell int) [3]int {
+	return [3]int{cell % g.Res[0], cell / g.Res[0] % g.Res[1], cell / (g.Res[0] * g.Res[1])}
 }
 
-// AppendTables appends everything that the next tick reads, but for the Grid.
-func (s *System) AppendTables(tables []state.Table) []state.Table {
-	return append(tables, s.CellTable(), s.SourceTable())
-}
-
-// SourceTable returns the sources as columns.
-func (s *System) SourceTable() state.Table { return sourceSchema.Bind(&s.Sources) }
-
-// Active reports whether a tick has anything to do.
-func (s *System) Active() bool { return len(s.Kelvin) > 0 || len(s.Sources) > 0 }
-
-func (s *System) allocate() {
-	if len(s.Kelvin) == 0 {
-		s.CellTable().Reset(s.Cells())
-	}
-}
-
-// Set gives a temperature to the cells whose centres are in a box, and returns how many there are.
-func (s *System) Set(box num.Box, kelvin float64) (cells int) {
-	s.eachCentre(box, func(cell int, centre num.Vec3) {
-		if box.Contains(centre) {
-			s.allocate()
-			s.Kelvin[cell] = kelvin
-			cells++
-		}
-	})
-	return cells
-}
-
-// At returns the temperature at a point, trilinear between cell centres. A point outside them
-// takes the nearest edge value.
-func (s *System) At(p num.Vec3) float64 {
-	if len(s.Kelvin) == 0 {
-		return Ambient
-	}
-	var around block
-	var fraction [3]float64
-	position := s.coordinates(p)
-	for axis, res := range s.Res {
-		x := num.Clamp(position.At(axis)-0.5, 0, float64(res-1))
-		around.low[axis] = num.FloorIn(x, 0, res-2)
-		around.high[axis], fraction[axis] = around.low[axis]+1, x-float64(around.low[axis])
-	}
-	excess := 0.0
-	s.each(around, func(cell int, at [3]int) {
-		weight := 1.0
-		for axis := range at {
-			weight *= math.Abs(float64(around.high[axis]-at[axis]) - fraction[axis])
-		}
-		excess += float64(weight * (s.Kelvin[cell] - Ambient))
-	})
-	return Ambient + excess
-}
-
-// MeanExcess returns the mean temperature of the cells above Ambient, K.
-func (s *System) MeanExcess() float64 {
-	sum := 0.0
-	for _, kelvin := range s.Kelvin {
-		sum += kelvin - Ambient
-	}
-	return sum / float64(s.Cells())
-}
-
-// Extreme returns the centre of the cell that is furthest from Ambient, and its excess, K.
-func (s *System) Extreme() (where num.Vec3, excess float64) {
-	if len(s.Kelvin) > 0 {
-		s.eachCentre(s.Bounds, func(cell int, centre num.Vec3) {
-			if here := s.Kelvin[cell] - Ambient; math.Abs(here) > math.Abs(excess) {
-				where, excess = centre, here
-			}
-		})
-	}
-	return where, excess
-}
-
-// hottest bounds temperatures, K, so that sums of them stay finite.
-const hottest = 1e100
-
-// Check reports the first value that cannot be stepped, in rows that came from outside.
-func (s *System) Check() error {
-	for cell, kelvin := range s.Kelvin {
-		if !(kelvin >= 0 && kelvin <= hottest) {
-			return fmt.Errorf("heat: cell %d is at %g K; it must be from 0 to %g", cell, kelvin, hottest)
-		}
-	}
-	return nil
-}
+func (g *Grid) strides() [3]int { return [3]int{1, g.Res[0], g.Res[0] * g.Res[1]} }

@@ -6,8 +6,7 @@ package heat
 const conductLanes = 4
 
 type conductArgs struct {
-	centre, left, leftGain, right, rightGain, below, belowGain, above, aboveGain, back, front, next []float64
-	depthGain                                                                                       float64
+	centre, left, leftGain, right, rightGain, below, belowGain, above, aboveGain, back, backGain, front, frontGain, next []float64
 }
 
 // conduct computes each cell's next temperature from its six neighbours.
@@ -29,7 +28,9 @@ func conduct(simd bool, k *conductArgs, first, count int) {
 	_ = k.above[first+last]
 	_ = k.aboveGain[first+last]
 	_ = k.back[first+last]
+	_ = k.backGain[first+last]
 	_ = k.front[first+last]
+	_ = k.frontGain[first+last]
 	_ = k.next[last]
 	conductAVX2(k, first, count)
 }
@@ -57,14 +58,16 @@ func conductPortable(k *conductArgs, first, count int) {
 		v18 := v13 + v17
 		v19 := k.back[first+i]
 		v20 := v19 - v0
-		v21 := k.front[first+i]
-		v22 := v21 - v0
-		v23 := v20 + v22
-		v24 := k.depthGain
-		v25 := float64(v23 * v24)
-		v26 := v9 + v18
-		v27 := v26 + v25
-		v28 := v0 + v27
-		k.next[i] = v28
+		v21 := k.backGain[first+i]
+		v22 := float64(v20 * v21)
+		v23 := k.front[first+i]
+		v24 := v23 - v0
+		v25 := k.frontGain[first+i]
+		v26 := float64(v24 * v25)
+		v27 := v22 + v26
+		v28 := v9 + v18
+		v29 := v28 + v27
+		v30 := v0 + v29
+		k.next[i] = v30
 	}
 }

@@ -2,61 +2,64 @@
 
 // func conductAVX2(k *byte, first int, count int)
 // Requires: AVX
-TEXT ·conductAVX2(SB), $960-24
-	MOVQ         k+0(FP), AX
-	MOVQ         first+8(FP), CX
-	LEAQ         31(SP), BX
-	ANDQ         $-32, BX
-	VBROADCASTSD 288(AX), Y0
-	VMOVAPS      Y0, (BX)
-	XORQ         DX, DX
+TEXT ·conductAVX2(SB), $1024-24
+	MOVQ k+0(FP), AX
+	MOVQ first+8(FP), CX
+	LEAQ 31(SP), DX
+	ANDQ $-32, DX
+	XORQ DX, DX
 
 vector:
-	MOVQ    (AX), SI
-	VMOVUPS (SI)(CX*8), Y0
-	MOVQ    24(AX), SI
-	VMOVUPS (SI)(CX*8), Y1
+	MOVQ    (AX), BX
+	VMOVUPS (BX)(CX*8), Y0
+	MOVQ    24(AX), BX
+	VMOVUPS (BX)(CX*8), Y1
 	VSUBPD  Y0, Y1, Y1
-	MOVQ    48(AX), SI
-	VMOVUPS (SI)(CX*8), Y2
+	MOVQ    48(AX), BX
+	VMOVUPS (BX)(CX*8), Y2
 	VMULPD  Y2, Y1, Y1
-	MOVQ    72(AX), SI
-	VMOVUPS (SI)(CX*8), Y2
+	MOVQ    72(AX), BX
+	VMOVUPS (BX)(CX*8), Y2
 	VSUBPD  Y0, Y2, Y2
-	MOVQ    96(AX), SI
-	VMOVUPS (SI)(CX*8), Y3
+	MOVQ    96(AX), BX
+	VMOVUPS (BX)(CX*8), Y3
 	VMULPD  Y3, Y2, Y2
 	VADDPD  Y2, Y1, Y1
-	MOVQ    120(AX), SI
-	VMOVUPS (SI)(CX*8), Y2
+	MOVQ    120(AX), BX
+	VMOVUPS (BX)(CX*8), Y2
 	VSUBPD  Y0, Y2, Y2
-	MOVQ    144(AX), SI
-	VMOVUPS (SI)(CX*8), Y3
+	MOVQ    144(AX), BX
+	VMOVUPS (BX)(CX*8), Y3
 	VMULPD  Y3, Y2, Y2
-	MOVQ    168(AX), SI
-	VMOVUPS (SI)(CX*8), Y3
+	MOVQ    168(AX), BX
+	VMOVUPS (BX)(CX*8), Y3
 	VSUBPD  Y0, Y3, Y3
-	MOVQ    192(AX), SI
-	VMOVUPS (SI)(CX*8), Y4
+	MOVQ    192(AX), BX
+	VMOVUPS (BX)(CX*8), Y4
 	VMULPD  Y4, Y3, Y3
 	VADDPD  Y3, Y2, Y2
-	MOVQ    216(AX), SI
-	VMOVUPS (SI)(CX*8), Y3
+	MOVQ    216(AX), BX
+	VMOVUPS (BX)(CX*8), Y3
 	VSUBPD  Y0, Y3, Y3
-	MOVQ    240(AX), SI
-	VMOVUPS (SI)(CX*8), Y4
+	MOVQ    240(AX), BX
+	VMOVUPS (BX)(CX*8), Y4
+	VMULPD  Y4, Y3, Y3
+	MOVQ    264(AX), BX
+	VMOVUPS (BX)(CX*8), Y4
 	VSUBPD  Y0, Y4, Y4
+	MOVQ    288(AX), BX
+	VMOVUPS (BX)(CX*8), Y5
+	VMULPD  Y5, Y4, Y4
 	VADDPD  Y4, Y3, Y3
-	VMULPD  (BX), Y3, Y3
 	VADDPD  Y2, Y1, Y1
 	VADDPD  Y3, Y1, Y1
 	VADDPD  Y1, Y0, Y0
-	MOVQ    264(AX), SI
-	VMOVUPS Y0, (SI)(DX*8)
+	MOVQ    312(AX), BX
+	VMOVUPS Y0, (BX)(DX*8)
 	ADDQ    $0x04, DX
 	ADDQ    $0x04, CX
-	MOVQ    count+16(FP), SI
-	CMPQ    DX, SI
+	MOVQ    count+16(FP), BX
+	CMPQ    DX, BX
 	JLT     vector
 	VZEROUPPER
 	RET

@@ -1,7 +1,6 @@
 package heat
 
 import (
-	"fmt"
 	"slices"
 
 	"worldsim/internal/num"
@@ -16,34 +15,70 @@ type Source struct {
 	TTL    uint64   `col:"ttl"`      // ticks left, or 0 for ever
 }
 
-// RunSources delivers one tick of every source and drops those that expire. The capacity is in
-// J/(m³·K). It reports whether a cooler reached absolute zero, and so took less than its power.
-func (s *System) RunSources(dt, capacity float64) (frozeOut bool, err error) {
-	if len(s.Sources) == 0 {
-		return false, nil
+// dose is what the sources do to one temperature in a substep.
+type dose struct {
+	kelvin *float64
+	rise   float64
+}
+
+// planDoses warms all that a source's cells hold at one rate. It takes a nil mixture if there is only the medium.
+func (s *System) planDoses(m *Matter, x *mixture, h float64) {
+	w := s.work()
+	if w.doses = w.doses[:0]; len(s.Sources) == 0 {
+		return
 	}
-	s.allocate()
-	perCell := capacity * s.CellSize().Product() // J/K
+	kelvin, plain := s.Kelvin, m.Capacity*s.CellSize().Product()
+	rises, solid := zeroed(&w.rises, s.Cells()), zeroed(&w.solid, s.Cells())
+	if x != nil {
+		kelvin = x.kelvin
+		for _, p := range x.portions {
+			solid[p.cell] += float64(p.share * m.Bodies[p.owner].Capacity)
+		}
+	}
 	for i := range s.Sources {
-		source := &s.Sources[i]
-		cells := 0
-		s.eachHeated(source, func(int) { cells++ })
-		rise := source.Power * dt / (perCell * float64(cells))
+		source, capacity := &s.Sources[i], 0.0
 		s.eachHeated(source, func(cell int) {
-			kelvin := s.Kelvin[cell] + rise
-			s.Kelvin[cell], frozeOut = max(kelvin, 0), frozeOut || kelvin < 0
-			if !(kelvin <= hottest) && err == nil {
-				err = fmt.Errorf("heat: source %d took a cell beyond %g K", i, hottest)
+			if x == nil {
+				capacity += float64(plain)
+			} else {
+				capacity += x.cells[cell].capacity + solid[cell]
 			}
 		})
+		s.eachHeated(source, func(cell int) { rises[cell] += source.Power * h / capacity })
 	}
+	for cell, rise := range rises {
+		if rise != 0 && (x == nil || x.cells[cell].capacity > 0) {
+			w.doses = append(w.doses, dose{&kelvin[cell], rise})
+		}
+	}
+	for i := 0; x != nil && i < len(x.portions); i++ {
+		if p := x.portions[i]; rises[p.cell] != 0 {
+			w.doses = append(w.doses, dose{m.Bodies[p.owner].Kelvin, rises[p.cell] * p.share})
+		}
+	}
+}
+
+func zeroed(memory *[]float64, n int) []float64 {
+	*memory = num.Resize(*memory, n)
+	clear(*memory)
+	return *memory
+}
+
+func (w *work) deliver() (frozeOut bool) {
+	for _, d := range w.doses {
+		kelvin := *d.kelvin + d.rise
+		*d.kelvin, frozeOut = max(kelvin, 0), frozeOut || kelvin < 0
+	}
+	return frozeOut
+}
+
+func (s *System) ageSources() {
 	s.Sources = slices.DeleteFunc(s.Sources, func(source Source) bool { return source.TTL == 1 })
 	for i := range s.Sources {
 		if s.Sources[i].TTL > 0 {
 			s.Sources[i].TTL--
 		}
 	}
-	return frozeOut, err
 }
 
 // eachHeated visits the cells whose centres are within a source, or else the nearest cell.
@@ -56,6 +91,6 @@ func (s *System) eachHeated(source *Source, visit func(cell int)) {
 		}
 	})
 	if !found {
-		s.eachCentre(num.Box{Min: source.Pos, Max: source.Pos}, func(cell int, _ num.Vec3) { visit(cell) })
+		visit(s.CellAt(source.Pos))
 	}
 }

@@ -86,7 +86,7 @@ type moments struct {
 
 func (m *moments) absorb(o moments) {
 	m.gm += o.gm
-	apart, share := o.centre.Sub(m.centre), o.gm/max(m.gm, math.SmallestNonzeroFloat64)
+	apart, share := o.centre.Sub(m.centre), o.gm/max(m.gm, 1e-300)
 	m.centre = m.centre.AddScaled(apart, share)
 	for axis := range m.spread {
 		m.spread[axis] = m.spread[axis].AddScaled(apart, share*apart.At(axis)).Scale(1-share).AddScaled(o.spread[axis], share)

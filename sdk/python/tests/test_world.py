@@ -39,7 +39,7 @@ def test_water_heat_and_point_masses(client):
     with client.new_world({"systems": {"nbody": {"enabled": True}, "heat": {"res": [4, 5, 6]}}}) as world:
         world.spawn_fluid((0, 1, 0), 0.1)
         world.spawn_fluid_box((1, 0.1, 1), (1.2, 0.3, 1.2))
-        assert [world.spawn_nbody((1, 2, 3), 5), world.heat_source((1.5, 0.4, -1.7), 0.1, 1e6)] == [1, 2]
+        assert [world.spawn_nbody((1, 2, 3), 5), world.heat_source((1.5, 0.4, -1.7), 0.1, 1e6).id] == [1, 2]
         world.step()
         assert world.fluid.vel[:, 1].mean() == pytest.approx(-9.80665 / 60, rel=0.01)
         assert world.nbody.pos.tolist() == [[1, 2, 3]]
@@ -109,3 +109,20 @@ def test_joints_impulses_and_contacts(world):
     wheel.remove()
     with pytest.raises(KeyError, match="no joint is named 'axle'"):
         world.joint("axle")
+
+
+def test_a_tank_is_filled_heated_and_frozen(client):
+    tank = {"min": [0, 0, 0], "max": [0.5, 0.6, 0.5]}
+    with client.new_world({"bounds": tank, "systems": {"heat": {"alpha": 2e-5, "volumetric_capacity": 1200}}}) as world:
+        inlet = world.add_emitter((0.25, 0.4, 0.25), 0.08, 0.025, temperature=303.15, name="inlet")
+        world.step(120)
+        world.source("inlet").set(flow=0)
+        world.step(120)
+        assert inlet.state()["volume"] == pytest.approx(0.05, rel=0.01)
+        assert world.probe((0.25, 0, 0.25), "height") == pytest.approx(0.2, abs=0.02)
+        assert world.fluid["temperature"].mean() == pytest.approx(303.15, abs=0.05)
+
+        world.heat_source((0.25, 0.1, 0.25), 0.1, 1).set(power_watts=500)
+        world.freeze_flow(dt=60)
+        world.step(60)
+        assert world.totals()["thermal_energy"] == pytest.approx(inlet.state()["heat"] + 500 * 3600, rel=1e-3)

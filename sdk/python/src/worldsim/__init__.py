@@ -8,7 +8,7 @@ from ._columns import Columns, State
 from ._errors import WorldSimError, WorldSimWarning
 from ._geometry import Hit
 from ._server import launch
-from ._things import Body, Joint
+from ._things import Body, Joint, Source
 from ._world import World
 from .client import Client
 
@@ -19,6 +19,7 @@ __all__ = [
     "Columns",
     "Hit",
     "Joint",
+    "Source",
     "State",
     "World",
     "WorldSimError",

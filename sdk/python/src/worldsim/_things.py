@@ -1,4 +1,4 @@
-"""Handles to the bodies and joints of a world."""
+"""Handles to the bodies, joints and sources of a world."""
 
 from __future__ import annotations
 
@@ -20,6 +20,12 @@ class _Thing:
 
     def _send(self, kind: str, **fields: Any) -> None:
         self.world.apply({"type": kind, "target": {"id": self.id}, **fields})
+
+    def _state(self, route: str, what: str) -> dict[str, Any]:
+        for thing in self.world._get(route)[route]:
+            if thing["id"] == self.id:
+                return dict(thing)
+        raise LookupError(f"world {self.world.id} has no {what} with id {self.id}")
 
     def remove(self) -> None:
         self._send("remove")
@@ -77,10 +83,7 @@ class Joint(_Thing):
 
     def state(self) -> dict[str, Any]:
         """Return its position, velocity, anchors, force and torque."""
-        for joint in self.world._get("joints")["joints"]:
-            if joint["id"] == self.id:
-                return dict(joint)
-        raise LookupError(f"world {self.world.id} has no joint with id {self.id}")
+        return self._state("joints", "joint")
 
     @property
     def position(self) -> float:
@@ -93,3 +96,17 @@ class Joint(_Thing):
     def set_motor(self, **fields: float) -> None:
         """Set one of torque, velocity and position, and if wanted max_force."""
         self._send("set_motor", **fields)
+
+
+class Source(_Thing):
+    """An emitter, a drain or a heat source."""
+
+    __slots__ = ()
+
+    def state(self) -> dict[str, Any]:
+        """Return its settings, and the temperature, volume and heat of the water that has passed it."""
+        return self._state("sources", "source")
+
+    def set(self, **fields: float) -> None:
+        """Set any of flow, temperature and power_watts that it has."""
+        self._send("set_source", **fields)

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from ._columns import Columns, State
 from ._errors import WorldSimError, warn_of
 from ._geometry import Hit, mesh_file_field, pair_rays
-from ._things import Body, Joint
+from ._things import Body, Joint, Source
 from ._transport import path_of, with_query
 
 if TYPE_CHECKING:
@@ -137,9 +137,23 @@ class World:
         """Add a point mass, and return its id."""
         return self._create("spawn_nbody", pos=pos, mass=mass, **fields)
 
-    def heat_source(self, pos: Vector, radius: float, power_watts: float, **fields: Any) -> int:
-        """Add a heater, and return its id."""
-        return self._create("heat_source", pos=pos, radius=radius, power_watts=power_watts, **fields)
+    def heat_source(self, pos: Vector, radius: float, power_watts: float, **fields: Any) -> Source:
+        return Source(self, self._create("heat_source", pos=pos, radius=radius, power_watts=power_watts, **fields))
+
+    def add_emitter(self, pos: Vector, radius: float, flow: float, **fields: Any) -> Source:
+        """Add a jet of `flow` m³/s. The fields are `direction` and `temperature`."""
+        return Source(self, self._create("add_emitter", pos=pos, radius=radius, flow=flow, **fields))
+
+    def add_drain(self, pos: Vector, radius: float, flow: float, **fields: Any) -> Source:
+        return Source(self, self._create("add_drain", pos=pos, radius=radius, flow=flow, **fields))
+
+    def source(self, which: str | Source) -> Source:
+        """Like `body`, for an emitter, a drain or a heat source."""
+        return Source(self, which.id if isinstance(which, Source) else self._find("sources", "source", which))
+
+    def freeze_flow(self, dt: float | None = None, *, frozen: bool = True) -> None:
+        """Hold the water and the bodies still while heat goes on, in ticks of dt seconds; or let them go."""
+        self._create("freeze_flow", dt=dt, frozen=frozen)
 
     def step(
         self,
@@ -198,7 +212,7 @@ class World:
         return Body(self, which.id if isinstance(which, Body) else self._find("shapes", "body", which))
 
     def probe(self, pos: Vector, quantity: str = "temperature") -> Any:
-        """Return the temperature, density, pressure or velocity at a point."""
+        """Return the temperature, density, pressure or velocity at a point, or the height of the water there."""
         x, y, z = pos
         return _checked(self.client.probe(self.id, x, y, z, quantity))["value"]
 
