@@ -60,12 +60,12 @@ def write_peer_scene(folder: Path, method: int, pitch: float) -> Path:
     if method == WCSPH:
         stiffness = {"stiffness": 1000 * SOUND_SPEED**2 / 7, "exponent": 7}
         settings |= {"cflMethod": 0, "timeStepSize": resting_substep(pitch), "WCSPH": stiffness}
-    # Its walls stand a radius further off than ours, and its blocks leave a border of one.
-    tank = {"geometryFile": "cube.obj", "translation": [x / 2 for x in TANK], "scale": [x + pitch for x in TANK]}
+    # Water must start a whole support radius from its walls, as in its own scenes, or it bursts at the corners.
+    tank = {"geometryFile": "cube.obj", "translation": [x / 2 for x in TANK], "scale": [x + 3 * pitch for x in TANK]}
     scene = {
         "Configuration": {**settings, "gravitation": [0, -GRAVITY, 0], "boundaryHandlingMethod": 2},
         "Materials": [{"id": "Fluid", "density0": 1000}],
-        "RigidBodies": [{**tank, "isWall": True, "mapInvert": True, "mapResolution": [60, 40, 20]}],
+        "RigidBodies": [{**tank, "isWall": True, "mapInvert": True, "mapResolution": [45, 30, 15]}],
         "FluidBlocks": [{"start": [-pitch / 2] * 3, "end": [x + pitch / 2 for x in COLUMN]}],
     }
     (folder / "scene.json").write_text(json.dumps(scene))
@@ -81,12 +81,12 @@ def run_peer(method: int, pitch: float, duration: float) -> Run:
         base = sph.Exec.SimulatorBase()
         base.init(sceneFile=str(write_peer_scene(Path(folder), method, pitch)), useGui=False, outputDir=folder)
         base.initSimulation()
-        base.finishInitialization()
-        start, steps = time.perf_counter(), 0
-        while sph.TimeManager.getCurrent().getTime() < duration:
-            base.timeStepNoGUI()
-            steps += 1
-        seconds, water = time.perf_counter() - start, sph.Simulation.getCurrent().getFluidModel(0)
+        base.setValueFloat(base.STOP_AT, duration)
+        ends: list[float] = []  # of each step, so that setting up is not timed
+        base.setTimeStepCB(lambda: ends.append(time.perf_counter()))
+        base.runSimulation()
+        steps, water = len(ends), sph.Simulation.getCurrent().getFluidModel(0)
+        seconds = (ends[-1] - ends[0]) * steps / (steps - 1)
         front = np.max([water.getPosition(i)[0] for i in range(water.numActiveParticles())])
         return Run(water.numActiveParticles(), steps, seconds, float(front))
 
@@ -94,7 +94,7 @@ def run_peer(method: int, pitch: float, duration: float) -> Run:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--duration", type=float, default=0.4, help="simulated seconds")
+    parser.add_argument("--duration", type=float, default=0.2, help="simulated seconds")
     parser.add_argument("--particles", type=int, nargs="+", default=[30_000, 200_000])
     given = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = str(given.threads)

@@ -3,7 +3,7 @@
   "name": "boat",
   "world": {
     "bounds": {"min": [-1, 0, -0.5], "max": [1, 1.1, 0.5]},
-    "systems": {"fluid": {"h": 0.062, "c": 15}, "rigid": {"restitution": 0.1}}
+    "systems": {"fluid": {"h": 0.07, "c": 10}, "rigid": {"restitution": 0.1}}
   },
   "entities": [
     {"lake": {"material": "water", "shape": "box[hx=1, hy=0.19, hz=0.5]", "at": [0, 0.19, 0]}},

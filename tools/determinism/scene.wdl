@@ -6,8 +6,8 @@
     "bounds": {"min": [0, 0, 0], "max": [3, 2, 0.9]},
     "systems": {
       "fluid": {"h": 0.13, "c": 8, "max_particles": 420},
-      "heat": {"res": [45, 35, 11], "alpha": 0.001},
-      "nbody": {"enabled": true, "softening": 0.05}
+      "heat": {"res": [45, 35, 11], "alpha": 0.001, "walls": {"-x": {"kelvin": 280}, "+z": {"h": 40}}},
+      "nbody": {"enabled": true, "softening": 0.05, "gravity": "tree", "integrator": "fourth_order"}
     }
   },
   "entities": [
@@ -27,6 +27,10 @@
     {"type": "spawn_hull", "tick": 100, "pos": [1.5, 1.6, 0.5], "points": [[0, 0, 0], [0.25, 0, 0], [0, 0.25, 0], [0, 0, 0.25]]},
     {"type": "spawn_compound", "tick": 300, "pos": [2.3, 1.7, 0.4], "parts": [{"kind": "box", "half_extents": [0.1, 0.03, 0.03]}, {"kind": "sphere", "radius": 0.05, "pos": [0.15, 0, 0]}]},
     {"type": "heat_source", "pos": [0.5, 0.2, 0.4], "radius": 0.2, "power_watts": 50000, "duration_ticks": 400},
+    {"type": "add_emitter", "tick": 60, "pos": [1.2, 1.2, 0.7], "radius": 0.08, "flow": 0.01, "temperature": 300},
+    {"type": "add_drain", "tick": 60, "pos": [0.2, 0.1, 0.2], "radius": 0.2, "flow": 0.01},
+    {"type": "spawn_galaxy", "tick": 560, "pos": [0, 9, 0], "radius": 2, "stars": 600, "mass": 1e9, "core_mass": 1e10},
+    {"type": "freeze_flow", "tick": 590},
     {"type": "apply_force", "tick": 150, "target": {"name": "log"}, "force": [-200, 0, 50], "ticks": 60},
     {"type": "spawn_sphere", "tick": 250, "material": "rubber", "radius": 0.22, "pos": [1.2, 1.7, 0.4], "vel": [-1, 0, 0.2]},
     {"type": "spawn_capsule", "tick": 380, "radius": 0.05, "pos": [2.4, 1.5, 0.3], "vel": [0.4, 0, 0.3], "angvel": [3, 1, 2]},

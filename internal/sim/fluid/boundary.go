@@ -10,6 +10,11 @@ import (
 // There are no boundary particles. A surface stands for the water that would fill the part of a
 // particle's kernel beyond it, as a mirror image of that particle.
 
+const (
+	wallDamping = 0.3 // in units of c·A
+	loneDensity = 0.4 // the share of the rest density under which a particle is spray
+)
+
 // beyondPlane returns λ, the share of the kernel beyond a plane at distance q·h, and −dλ/dq.
 func beyondPlane(q float64) (share, slope float64) {
 	if math.Abs(q) < 2 {
@@ -74,7 +79,7 @@ func (m *mover) feelWalls(p *parcel) {
 	across := p.vel.Mul(area)
 	along := p.vel.Scale(area.X + area.Y + area.Z).Sub(across)
 	accel := normal.Scale(p.push).AddScaled(m.Gravity, -share).Sub(m.Gravity.Mul(moment)).
-		AddScaled(along, -m.slip).AddScaled(across, -0.3*m.SoundSpeed)
+		AddScaled(along, -m.slip).AddScaled(across, -wallDamping*m.SoundSpeed)
 	p.next, p.walls = p.next.AddScaled(accel, m.dt), area
 	p.rate -= float64(2 * p.rho * normal.Dot(p.vel))
 	p.sum += float64(m.Density * share)
@@ -95,6 +100,7 @@ func (c *Settings) openShare(point num.Vec3) float64 {
 type meeting struct {
 	arm, local num.Vec3 // from the solid's centre, in the world's frame and in its own
 	surface    num.Vec3 // the solid's velocity there
+	damping    float64  // m/s, of motion across the surface
 	free       num.Vec3 // the particle's new velocity without the solid
 }
 
@@ -103,7 +109,7 @@ func (m *mover) lean(p *parcel, at *meeting, out *push, share, slope float64, fa
 	n, relative := face.Normal, p.vel.Sub(at.surface)
 	across := relative.Dot(n)
 	accel := n.Scale(slope*(p.push-float64(face.Distance*m.Gravity.Dot(n)))).AddScaled(m.Gravity, -share).
-		AddScaled(relative.AddScaled(n, -across), -m.slip*slope)
+		AddScaled(relative.AddScaled(n, -across), -m.slip*slope).AddScaled(n, -at.damping*slope*across)
 	p.next = p.next.AddScaled(accel, m.dt)
 	p.rate -= float64(2 * p.rho * slope * across)
 	p.sum += float64(m.Density * share)
@@ -111,7 +117,7 @@ func (m *mover) lean(p *parcel, at *meeting, out *push, share, slope float64, fa
 }
 
 // meetSolid exchanges one substep's impulse between a particle and a solid.
-func (m *mover) meetSolid(p *parcel, solid *Solid, candidates []int32, out *push) {
+func (m *mover) meetSolid(p *parcel, solid *Solid, around *surroundings, out *push) {
 	arm := p.pos.Sub(solid.Pos)
 	if far := solid.Bound + m.H + m.H; arm.Len2() >= far*far {
 		return
@@ -122,14 +128,19 @@ func (m *mover) meetSolid(p *parcel, solid *Solid, candidates []int32, out *push
 		return
 	}
 	d, surface := max(distance, 0), solid.Vel.Add(solid.Spin.Cross(arm))
-	at := meeting{arm, local, surface, p.next}
+	// A lone drop would bounce off its own image. A vessel that nothing moves damps all water, as the container does.
+	lone := solid.firmness * max(1-p.sum/(loneDensity*m.Density), 0)
+	if solid.sheet && solid.Mass == 0 {
+		lone = 1
+	}
+	at := meeting{arm, local, surface, wallDamping * m.SoundSpeed * min(2*lone, 1), p.next}
 	if !solid.sheet || solid.Kind == collide.KindCompound {
 		share, gradient := m.insideShape(&solid.Shape, local, d, normal)
 		n, slope := gradient.Direction(normal)
 		m.lean(p, &at, out, share, slope, collide.Face{Distance: d, Normal: solid.Rot.Apply(n)})
 	}
 	if normal = solid.Rot.Apply(normal); solid.sheet {
-		m.leanOnSheets(p, solid, &at, candidates, out)
+		m.leanOnSheets(p, solid, &at, around, out)
 	}
 	m.stop(p, solid, surface, normal, distance-m.gap)
 	// In a corner, the nearest face may turn the particle towards another.

@@ -50,7 +50,7 @@ func (v *solver) newMover(r *report, first, end int) mover {
 }
 
 // advance kicks and then drifts the cluster [first, end), which lies in box.
-func (m *mover) advance(first, end int, total *sums, candidates []int32, box num.Box) {
+func (m *mover) advance(first, end int, total *sums, around *surroundings, box num.Box) {
 	cluster := m.parcels[:end-first]
 	fall := m.Gravity.Scale(m.dt)
 	for lane := range cluster {
@@ -71,7 +71,7 @@ func (m *mover) advance(first, end int, total *sums, candidates []int32, box num
 		out := &m.report.pushes[i]
 		if solid := &m.solids[out.solid]; solid.reach.Overlaps(&box) {
 			for lane := range cluster {
-				m.meetSolid(&cluster[lane], solid, candidates, out)
+				m.meetSolid(&cluster[lane], solid, around, out)
 			}
 		}
 	}

@@ -80,8 +80,11 @@ func (pass *neighbourPass) RunChunk(chunk int) {
 		v.order.slide(&w, sorted[first].key, sorted[last].key)
 		box.low, box.high = v.boxOf(first, last+1)
 		total = sums{}
-		listed := v.sumWindow(&args, &box, &w, first, last+1-first, list[:])
-		mover.advance(first, last+1, &total, list[:listed], num.Box{Min: box.low.Wide(), Max: box.high.Wide()})
+		around := surroundings{list: list[:]}
+		if v.sumWindow(&args, &box, &w, first, last+1-first, list[:]) {
+			around.spans = w[:]
+		}
+		mover.advance(first, last+1, &total, &around, num.Box{Min: box.low.Wide(), Max: box.high.Wide()})
 	}
 	v.reports[chunk].extent = extentOf(v.work[start:end])
 }
@@ -98,16 +101,15 @@ func (v *solver) boxOf(first, end int) (low, high Vec) {
 	return low, high
 }
 
-// sumWindow returns how many candidates it left in the list, which is none if they did not fit.
-func (v *solver) sumWindow(args *pairsArgs, box *filterArgs, w *window, first, count int, list []int32) int {
+// sumWindow reports whether the whole window fits in the list.
+func (v *solver) sumWindow(args *pairsArgs, box *filterArgs, w *window, first, count int, list []int32) bool {
 	candidates := 0
 	for i := 0; i < len(w); i += 2 {
 		candidates += int(w[i+1] - w[i])
 	}
 	if candidates <= listSize {
-		listed := filter(v.simd, box, w[:], list)
-		pairs(v.simd, args, first, count, list[:listed])
-		return listed
+		pairs(v.simd, args, first, count, list[:filter(v.simd, box, w[:], list)])
+		return true
 	}
 	for i := 0; i < len(w); i += 2 {
 		for from := w[i]; from < w[i+1]; from += listSize {
@@ -115,7 +117,7 @@ func (v *solver) sumWindow(args *pairsArgs, box *filterArgs, w *window, first, c
 			pairs(v.simd, args, first, count, list[:filter(v.simd, box, piece[:], list)])
 		}
 	}
-	return 0
+	return false
 }
 
 // splineScale returns 1/(8πh⁶), which turns 2a³ − b³ into the kernel W. See pairKernel in tools/kernelgen.

@@ -50,7 +50,7 @@ func (m *mover) sheetFaces(solid *Solid, point num.Vec3, faces []collide.Face) [
 }
 
 // leanOnSheets is lean for each face, which counts only the part of the kernel that the others leave open.
-func (m *mover) leanOnSheets(p *parcel, solid *Solid, at *meeting, candidates []int32, out *push) {
+func (m *mover) leanOnSheets(p *parcel, solid *Solid, at *meeting, around *surroundings, out *push) {
 	var room [3]collide.Face
 	var shares, slopes [3]float64
 	faces := m.sheetFaces(solid, at.local, room[:0])
@@ -65,27 +65,31 @@ func (m *mover) leanOnSheets(p *parcel, solid *Solid, at *meeting, candidates []
 		open *= 1 - shares[i]
 	}
 	before := p.next
-	m.forgetHidden(p, solid, faces, candidates)
+	m.forgetHidden(p, solid, faces, around)
 	at.free = at.free.Add(p.next.Sub(before)) // which is not the solid's doing
 }
 
+// surroundings is the runs of the order that hold a cluster's neighbours, and room to list them.
+// There are no runs if they would not fit.
+type surroundings struct{ spans, list []int32 }
+
 // forgetHidden takes back what the particles behind a solid added to a particle's sums.
-func (m *mover) forgetHidden(p *parcel, solid *Solid, faces []collide.Face, candidates []int32) {
-	const most = 128
+func (m *mover) forgetHidden(p *parcel, solid *Solid, faces []collide.Face, around *surroundings) {
+	const most, far = 128, 30
 	var behind [most]int32
 	n, c := 0, &m.columns
-	x, y, z := c.x[p.place], c.y[p.place], c.z[p.place]
-	for _, j := range candidates {
-		if dx, dy, dz := c.x[j]-x, c.y[j]-y, c.z[j]-z; float32(dx*dx)+float32(dy*dy)+float32(dz*dz) >= c.cutoff2 || n == most {
-			continue
-		}
-		apart := m.position(j).Sub(p.pos)
-		for _, face := range faces {
-			if apart.Dot(face.Normal) < -face.Distance {
-				if direction, length := apart.Direction(face.Normal); solid.Ray(p.pos, direction) < length {
-					behind[n], n = j, n+1
-				}
-				break
+	for i, face := range faces {
+		// A ball far behind the face holds all of the kernel that is beyond it, and little that is not.
+		centre, depth := narrow(p.pos.AddScaled(face.Normal, -far*m.H)), float64(far*m.H)-face.Distance
+		ball := filterArgs{c.x, c.y, c.z, centre, centre, float32(float64(depth*depth) + float64(4.5*m.H*m.H))}
+		for _, j := range around.list[:filter(m.simd, &ball, around.spans, around.list)] {
+			apart := m.position(j).Sub(p.pos)
+			isBeyond := func(f collide.Face) bool { return apart.Dot(f.Normal) < -f.Distance }
+			if apart.Len2() >= 4*m.H*m.H || !isBeyond(face) || slices.ContainsFunc(faces[:i], isBeyond) || n == most {
+				continue
+			}
+			if direction, length := apart.Direction(face.Normal); solid.Ray(p.pos, direction) < length {
+				behind[n], n = j, n+1
 			}
 		}
 	}
