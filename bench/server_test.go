@@ -29,7 +29,7 @@ func serve(b *testing.B) server {
 	worlds := host.New(pool)
 	listening := httptest.NewServer(api.New(worlds, nil))
 	b.Cleanup(func() {
-		worlds.Close()
+		check(b, worlds.Close())
 		listening.Close()
 		pool.Close()
 	})

@@ -1,6 +1,10 @@
 package main
 
 import (
+	"context"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"worldsim/examples"
@@ -10,10 +14,15 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	return serverCommand("demo", "Serve a live tank in which wood floats, steel sinks and a heater warms the water", addDemo)
+	return serverCommand("demo", "Serve a live tank in which wood floats, steel sinks and a heater warms the water", true, addDemo)
 }
 
-func addDemo(worlds *host.Host) error {
+// addDemo adds nothing to a data directory that has the tank from before.
+func addDemo(ctx context.Context, worlds *host.Host) error {
+	const prefix = "demo-"
+	if slices.ContainsFunc(worlds.Worlds(), func(l *host.Live) bool { return strings.HasPrefix(l.ID, prefix) }) {
+		return nil
+	}
 	demo, _ := examples.Find(examples.Demo)
 	scene, err := wdl.Parse(&input.Reader{}, []byte(demo.WDL))
 	if err != nil {
@@ -26,6 +35,6 @@ func addDemo(worlds *host.Host) error {
 	if err := w.Flush(); err != nil { // so that the first request finds the tank full
 		return err
 	}
-	_, err = worlds.Add(w, scene.Name, "demo-")
+	_, err = worlds.Add(ctx, w, scene.Name, prefix)
 	return err
 }

@@ -3,9 +3,11 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime"
@@ -48,7 +50,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetVersionTemplate("worldsim {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(serveCommand(), demoCommand(), runCommand(), validateCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), demoCommand(), runCommand(), validateCommand(), replayCommand(), diffCommand(), backupCommand(), restoreCommand(), tokensCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { say(cmd.OutOrStdout(), "worldsim %s", api.Version) },
 	})
@@ -85,5 +87,38 @@ func threadsFlag(cmd *cobra.Command) func() (*num.Pool, error) {
 			return nil, fmt.Errorf("WORLDSIM_SIMD is %q; it must be on or off", simd)
 		}
 		return num.NewPool(*threads, simd != "off"), nil
+	}
+}
+
+// logFlags adds --log-format and --log-level, and returns a function that applies them.
+func logFlags(cmd *cobra.Command) func() error {
+	format := cmd.Flags().String("log-format", "text", "text or json, on standard error")
+	level := cmd.Flags().String("log-level", "info", "debug (every request), info, warn or error")
+	return func() error {
+		var least slog.Level
+		if least.UnmarshalText([]byte(*level)) != nil {
+			return fmt.Errorf("--log-level is %q; it must be debug, info, warn or error", *level)
+		}
+		switch options := (&slog.HandlerOptions{Level: least}); *format {
+		case "text":
+			slog.SetDefault(slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options)))
+		case "json":
+			slog.SetDefault(slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options)))
+		default:
+			return fmt.Errorf("--log-format is %q; it must be text or json", *format)
+		}
+		return nil
+	}
+}
+
+// reportFlag adds --json, and returns a function that prints a report as that or as its text.
+func reportFlag(cmd *cobra.Command) func(report any, format string, args ...any) error {
+	asJSON := cmd.Flags().Bool("json", false, "print the report as JSON")
+	return func(report any, format string, args ...any) error {
+		if *asJSON {
+			return failed(json.NewEncoder(cmd.OutOrStdout()).Encode(report))
+		}
+		say(cmd.OutOrStdout(), format, args...)
+		return nil
 	}
 }

@@ -44,10 +44,13 @@ func TestExitCodes(t *testing.T) {
 	}{
 		{"--version", 0, "worldsim 0."}, {"-V", 0, "worldsim 0."}, {"version", 0, "worldsim 0."}, {"help", 0, "validate"}, {"-h", 0, "--port"},
 		{"srve", 2, "serve"}, {"serve --port eighty", 2, "eighty"}, {"--port 70000", 2, "70000"}, {"run", 2, "arg"},
-		{"run x --output a.jpg", 2, ".png or .gif"}, {"run x --size 80", 2, "1280x720"}, {"run x --output a.gif --size 4096x4096", 2, "at most"},
+		{"run x --output a.jpg", 2, ".png, .gif"}, {"run x --size 80", 2, "1280x720"}, {"run x --output a.gif --size 4096x4096", 2, "at most"},
+		{"serve --host 0.0.0.0", 2, "--tokens"}, {"serve --memory --data x", 2, "only one"}, {"serve --tls-cert x", 2, "tls-key"}, {"serve --log-format xml", 2, "text or json"},
+		{"serve --memory --tokens nowhere.json", 1, "worldsim tokens"}, {"tokens a --role king", 2, "operator"}, {"tokens a --share x", 2, "--confined"},
+		{"replay " + broken, 1, ".wsim"}, {"backup x --url nowhere", 2, "http://"}, {"run x --output a.csv --table cars", 2, "bodies"},
 		{"run x --output nowhere/a.png", 1, "nowhere/a.png"},
 		{"serve --threads 0", 2, "from 1 to"}, {"serve --allow-origin example.org", 2, "scheme"}, {"run x --ticks -1", 2, "ticks"},
-		{"serve --port " + strconv.Itoa(taken.Addr().(*net.TCPAddr).Port), 1, "--port"}, {"run nowhere.wdl", 1, "nowhere.wdl"}, {"run " + broken, 1, "line 2"},
+		{"serve --memory --port " + strconv.Itoa(taken.Addr().(*net.TCPAddr).Port), 1, "--port"}, {"run nowhere.wdl", 1, "nowhere.wdl"}, {"run " + broken, 1, "line 2"},
 	} {
 		if code, stdout, stderr := call(t, strings.Fields(c.args)...); code != c.code || !strings.Contains(stdout+stderr, c.want) {
 			t.Errorf("worldsim %s: exit %d, %s%s; want %d and %q", c.args, code, stdout, stderr, c.code, c.want)
@@ -117,11 +120,11 @@ func TestInTheDemoWoodFloatsSteelSinksAndTheHeaterWarms(t *testing.T) {
 	pool := num.NewPool(2, true)
 	defer pool.Close()
 	worlds := host.New(pool)
-	defer worlds.Close()
-	if err := addDemo(worlds); err != nil {
+	defer func() { _ = worlds.Close() }()
+	if err := addDemo(t.Context(), worlds); err != nil {
 		t.Fatal(err)
 	}
-	demo, _ := worlds.Find(worlds.List(t.Context())[0].ID)
+	demo := worlds.Worlds()[0]
 	err := demo.Step(t.Context(), nil, 360, func(w *world.World, _ host.Stepped) {
 		wood, steel, warmth := w.Bodies()[0].Pos.Y, w.Bodies()[1].Pos.Y, w.Temperature(num.V(-0.85, 0.2, 0))-293.15
 		if wood < 0.38 || wood > 0.5 || steel > 0.145 || warmth < 0.5 || len(w.EventErrors()) > 0 {

@@ -30,7 +30,8 @@ func runCommand() *cobra.Command {
 	}
 	ticks := cmd.Flags().Uint32("ticks", 600, "ticks to take")
 	asJSON := cmd.Flags().Bool("json", false, "print the world's summary as JSON")
-	path := cmd.Flags().String("output", "", "a .png of the last tick, or a .gif of the run")
+	path := cmd.Flags().String("output", "", "a .png of the last tick, a .gif of the run, a table of it as .csv, .parquet or .arrow, or the world as .wsim")
+	table := cmd.Flags().String("table", "", "which table to write; by default bodies, or else nbody, or else totals")
 	size := cmd.Flags().String("size", "1280x720", "of the output, in pixels")
 	startPool := threadsFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -39,7 +40,7 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		defer pool.Close()
-		out, err := newOutput(*path, *size, int(*ticks), pool)
+		out, err := outputFlags{*path, *size, *table, int(*ticks)}.start(pool)
 		if err != nil {
 			return err
 		}
@@ -52,9 +53,6 @@ func runCommand() *cobra.Command {
 		}
 		if err != nil {
 			return failed(fmt.Errorf("%s: %w", args[0], err))
-		}
-		if err := out.save(); err != nil {
-			return failed(err)
 		}
 		if *asJSON {
 			text, err := json.Marshal(summary)
@@ -71,7 +69,7 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool *num.Pool, out *output) (host.Summary, error) {
+func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool *num.Pool, out *recording) (host.Summary, error) {
 	text, err := readScene(path)
 	if err != nil {
 		return host.Summary{}, err
@@ -90,7 +88,10 @@ func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool
 		return host.Summary{}, err
 	}
 	w.Pacing.Paused = true
-	return host.New(pool).Add(w, scene.Name, "")
+	if err := out.save(w, scene.Name); err != nil {
+		return host.Summary{}, err
+	}
+	return host.New(pool).Add(ctx, w, scene.Name, "")
 }
 
 func readScene(path string) ([]byte, error) {
@@ -106,15 +107,13 @@ func readScene(path string) ([]byte, error) {
 	return text, err
 }
 
-func takeTicks(ctx context.Context, w *world.World, ticks int, out *output) error {
+func takeTicks(ctx context.Context, w *world.World, ticks int, out *recording) error {
 	defer context.AfterFunc(ctx, w.Abandon)()
-	bar := progressbar.NewOptions(max(ticks, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
+	bar := newProgress(ticks)
 	defer func() { _ = bar.Finish() }() // a bar that cannot be drawn is no reason to stop
 	err := w.Flush()
 	for tick := 0; err == nil; tick++ {
-		if out.see(w); tick == ticks {
+		if err = out.see(w); err != nil || tick == ticks {
 			break
 		}
 		err = w.Tick()
@@ -125,4 +124,10 @@ func takeTicks(ctx context.Context, w *world.World, ticks int, out *output) erro
 		return fmt.Errorf("interrupted at tick %d", tick)
 	}
 	return err
+}
+
+func newProgress(ticks int) *progressbar.ProgressBar {
+	return progressbar.NewOptions(max(ticks, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
 }

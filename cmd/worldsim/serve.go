@@ -2,12 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io"
-	"net"
-	"net/url"
-	"strconv"
-	"strings"
+	"log/slog"
 
 	"github.com/pbnjay/memory"
 	"github.com/spf13/cobra"
@@ -17,20 +14,31 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	return serverCommand("serve", "Serve the API and the viewer, with no worlds", func(*host.Host) error { return nil })
+	return serverCommand("serve", "Serve the API and the viewer, with the worlds of a data directory", false, func(context.Context, *host.Host) error { return nil })
 }
 
-// serverCommand returns a command that serves a host once populate has filled it.
-func serverCommand(name, summary string, populate func(*host.Host) error) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}
-	address := cmd.Flags().String("host", "127.0.0.1", "address to listen on")
-	port := cmd.Flags().Uint16("port", 8090, "port to listen on; 0 takes a free one")
-	origins := cmd.Flags().StringSlice("allow-origin", nil, "origins whose pages may call the API, such as https://example.org, or * for all")
-	maxMemory := cmd.Flags().Uint32("max-memory", uint32(memory.TotalMemory()/2e6), "MB above which nothing may be created; 0 is no limit")
-	tied := cmd.Flags().Bool("exit-with-stdin", false, "exit when standard input closes, as it does when the parent process dies")
-	startPool := threadsFlag(cmd)
+// server is the flags of a command that serves.
+type server struct {
+	door
+	dataFlags
+	maxMemory, maxWorlds, retain uint32
+	isTied                       bool
+}
+
+// serverCommand returns a command that serves a host once populate has added to it.
+func serverCommand(name, summary string, inMemory bool, populate func(context.Context, *host.Host) error) *cobra.Command {
+	cmd, s := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}, &server{}
+	s.door.declare(cmd)
+	s.dataFlags.declare(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&s.inMemory, "memory", inMemory, "keep the worlds only in memory, and write no file")
+	flags.Uint32Var(&s.maxMemory, "max-memory", uint32(memory.TotalMemory()/2e6), "MB above which nothing may be created; 0 is no limit")
+	flags.Uint32Var(&s.maxWorlds, "max-worlds", host.DefaultMaxWorlds, "worlds that the server may hold")
+	flags.Uint32Var(&s.retain, "retain", host.DefaultRetain/1e6, "MB of checkpoints and commands that each world keeps of its past")
+	flags.BoolVar(&s.isTied, "exit-with-stdin", false, "exit when standard input closes, as it does when the parent process dies")
+	startPool, startLog := threadsFlag(cmd), logFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := tidyOrigins(*origins); err != nil {
+		if err := errors.Join(startLog(), s.door.check(), s.dataFlags.check(cmd)); err != nil {
 			return err
 		}
 		pool, err := startPool()
@@ -38,49 +46,52 @@ func serverCommand(name, summary string, populate func(*host.Host) error) *cobra
 			return err
 		}
 		defer pool.Close()
-		listener, err := net.Listen("tcp", net.JoinHostPort(*address, strconv.Itoa(int(*port))))
-		if err != nil {
-			return failed(fmt.Errorf("%w; choose another address with --host and --port", err))
-		}
 		worlds := host.New(pool)
-		worlds.MaxMemory = uint64(*maxMemory) * 1e6
-		if err := populate(worlds); err != nil {
-			return failed(err)
-		}
-		announce(cmd, listener.Addr().(*net.TCPAddr), worlds)
-		ctx, stop := context.WithCancel(cmd.Context())
-		defer stop()
-		if *tied {
-			go func() {
-				defer stop()
-				_, _ = io.Copy(io.Discard, cmd.InOrStdin()) // an error ends it as well
-			}()
-		}
-		return failed(api.New(worlds, *origins).Serve(ctx, listener))
+		worlds.MaxMemory, worlds.MaxWorlds, worlds.Retain = uint64(s.maxMemory)*1e6, int(s.maxWorlds), int(s.retain)*1e6
+		err = s.serve(cmd, worlds, populate)
+		return failed(errors.Join(err, worlds.Close()))
 	}
 	return cmd
 }
 
-// tidyOrigins refuses what a browser would never send, and drops a trailing slash.
-func tidyOrigins(origins []string) error {
-	for i := range origins {
-		origins[i] = strings.TrimSuffix(origins[i], "/")
-		page, err := url.Parse(origins[i])
-		if origins[i] != "*" && (err != nil || page.Host == "" || page.Scheme+"://"+page.Host != origins[i]) {
-			return fmt.Errorf("--allow-origin is %q; it must be a scheme and a host, such as https://example.org, or *", origins[i])
-		}
+func (s *server) serve(cmd *cobra.Command, worlds *host.Host, populate func(context.Context, *host.Host) error) error {
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	tokens, err := s.loadTokens()
+	if err == nil {
+		err = s.openInto(worlds)
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	listener, err := s.listen()
+	if err != nil {
+		return err
+	}
+	if err := populate(ctx, worlds); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	s.announce(cmd.OutOrStdout(), listener.Addr().String(), worlds)
+	if s.isTied {
+		go func() {
+			defer stop()
+			_, _ = io.Copy(io.Discard, cmd.InOrStdin()) // an error ends it as well
+		}()
+	}
+	defer slog.Info("shutting down")
+	handler := api.New(worlds, s.origins)
+	handler.Tokens = tokens
+	return handler.Serve(ctx, listener)
 }
 
-func announce(cmd *cobra.Command, address *net.TCPAddr, worlds *host.Host) {
-	out, path := cmd.OutOrStdout(), "portable"
+func (s *server) announce(out io.Writer, address string, worlds *host.Host) {
+	kernels, data := "portable", "in memory, and gone at exit"
 	if worlds.Pool.SIMD() {
-		path = "AVX2"
+		kernels = "AVX2"
 	}
-	say(out, "WorldSim %s, %s kernels, threads: %d", api.Version, path, worlds.Pool.Threads())
-	say(out, "  viewer  http://%s/viewer/\n  health  http://%[1]s/healthz\n  API     http://%[1]s/v1/worlds", address)
-	if !address.IP.IsLoopback() {
-		say(cmd.ErrOrStderr(), "warning: there is no authentication, so anyone who can reach %s can use this server", address)
+	if !s.inMemory {
+		data = s.path
 	}
+	say(out, "WorldSim %s, %s kernels, threads: %d\n  data    %s", api.Version, kernels, worlds.Pool.Threads(), data)
+	say(out, "  viewer  %s/viewer/\n  health  %[1]s/healthz\n  API     %[1]s/v1/worlds", s.scheme()+"://"+address)
 }

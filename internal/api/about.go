@@ -40,7 +40,7 @@ func capabilities(c *call) (capabilitiesReply, error) {
 		Tiers: []world.TierLimits{world.Low.Limits(), world.Medium.Limits(), world.High.Limits()},
 		Limits: map[string]int{
 			"body_bytes": maxBodyBytes, "header_bytes": maxHeaderBytes, "streams": maxStreams,
-			"memory_mb": int(c.host.MaxMemory / 1e6), "worlds": host.MaxWorlds, "snapshots_per_world": host.MaxSnapshots,
+			"memory_mb": int(c.host.MaxMemory / 1e6), "worlds": c.host.MaxWorlds, "snapshots_per_world": host.MaxSnapshots,
 			"ticks_per_request": maxTicks, "events_per_list": world.MaxEvents, "probes_per_request": maxProbes,
 			"worlds_per_batch": maxBatch, "events_per_batch": maxBatchEvents, "heat_cells_per_batch": maxBatchCells, "rows_per_batch": maxBatchRows,
 			"bodies": world.MaxBodies, "particles": world.MaxParticles, "point_masses": world.MaxPointMasses,
@@ -49,11 +49,12 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"envs": host.MaxEnvs, "slots_per_env": maxSlots, "numbers_per_env_step": maxEnvNumbers, "image_side": render.MaxSide,
 			"expression_bytes": expr.MaxLength, "expression_depth": expr.MaxDepth, "expression_operations": expr.MaxInstructions,
 			"point_masses_for_energy": world.MaxMassesForEnergy, "rays_per_request": world.MaxRays,
+			"retained_mb_per_world": c.host.Retain / 1e6, "log_entries_per_page": maxLogPage, "rollouts_per_request": maxBatch, "idempotency_key_bytes": maxKeyBytes,
 			"hull_points": collide.MaxHullPoints, "hull_corners": collide.MaxHullCorners, "compound_parts": collide.MaxParts,
 			"mesh_vertices": collide.MaxMeshVertices, "mesh_triangles": collide.MaxMeshTriangles,
 		},
 		NotBuilt: []string{
-			"persistence", "authentication", "laws", "entities", "grids", "robots", "clustering",
+			"laws", "entities", "grids", "robots", "clustering",
 		},
 		Threads: c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
 	}, nil

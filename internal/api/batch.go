@@ -1,7 +1,9 @@
 package api
 
 import (
+	"context"
 	"errors"
+	"reflect"
 	"slices"
 
 	"worldsim/internal/format/input"
@@ -24,19 +26,37 @@ type batchCreateRequest struct {
 	NamePrefix string        `json:"name_prefix" default:"env" lenient:"true" range:"[0, 1000]"`
 }
 
+// Read makes the worlds durable only if the config says so.
+func (b *batchCreateRequest) Read(r *input.Reader, v input.Value) error {
+	if !v.IsObject() && !v.Absent() {
+		return r.Mistyped(v, "an object")
+	}
+	err := r.DecodeFields(v, b)
+	b.Config = new(configOrDefault(b.Config))
+	if v.Get("template_config").Get("durable").Absent() && v.Get("config").Get("durable").Absent() {
+		b.Config.Durable = false
+	}
+	return err
+}
+
+// Schema is that of its fields.
+func (batchCreateRequest) Schema(s input.Schemas) input.Schema {
+	return s.Object(reflect.TypeFor[batchCreateRequest]())
+}
+
 type batchCreateReply struct {
 	Count int      `json:"count"`
 	IDs   []string `json:"ids"`
 }
 
 func createBatch(c *call, request *batchCreateRequest) (batchCreateReply, error) {
-	config := configOrDefault(request.Config)
+	config := *request.Config
 	res := config.Systems.Heat.Res
 	if cells := request.Count * res[0] * res[1] * res[2]; cells > maxBatchCells {
 		return batchCreateReply{}, input.Errorf(world.LimitExceeded,
 			"count %d times systems.heat.res %v is %d cells; the limit for a batch is %d", request.Count, res, cells, maxBatchCells)
 	}
-	ids, err := c.host.AddBatch(request.Count, config, request.NamePrefix)
+	ids, err := c.host.AddBatch(c.context(), request.Count, config, request.NamePrefix)
 	return batchCreateReply{len(ids), ids}, err
 }
 
@@ -112,20 +132,26 @@ func (c *call) runBatch(transitions []transition, options *batchOptions, field s
 	if err != nil {
 		return batchReply{}, err
 	}
-	rows := 0
+	rows, cost := 0, 0
 	err = host.CheckAll(c.context(), members, func(w *world.World, events world.Events) error {
-		rows += options.rows(w)
+		rows, cost = rows+options.rows(w), cost+len(events)+options.Ticks
 		return errors.Join(w.CheckTick(events), w.Admit(events))
 	})
 	if err == nil && rows > maxBatchRows {
 		err = input.Errorf(world.LimitExceeded, "the observations would hold %d rows, and the limit is %d; raise fluid_stride or step fewer worlds at once", rows, maxBatchRows)
+	}
+	if err == nil {
+		err = c.charge(cost)
 	}
 	if err != nil {
 		return batchReply{}, err
 	}
 
 	results := make([]Result, len(members))
-	c.host.EachInParallel(len(members), func(i int) { results[i] = c.stepMember(members[i], options) })
+	c.host.EachMember(c.context(), members, func(i int) { results[i] = c.stepMember(members[i], options) })
+	if c.context().Err() != nil && slices.ContainsFunc(results, func(r Result) bool { return r.Failed == context.Canceled.Error() }) {
+		return batchReply{}, c.context().Err()
+	}
 	for _, result := range results {
 		for _, warning := range result.Warnings {
 			c.Warnings.Add("world " + result.ID + ": " + warning)
@@ -169,7 +195,7 @@ func (c *call) stepMember(m host.Member, options *batchOptions) Result {
 func (c *call) findAll(n int, member func(i int) transition) ([]host.Member, error) {
 	members := make([]host.Member, n)
 	for i := range members {
-		live, err := c.host.Find(member(i).ID)
+		live, err := c.find(member(i).ID)
 		if err != nil {
 			return nil, err
 		}
@@ -210,19 +236,20 @@ func injectBatch(c *call, request *injectRequest) (reply injectReply, err error)
 	if err == nil {
 		err = host.CheckAll(c.context(), whole, (*world.World).Admit)
 	}
+	if err == nil {
+		err = c.charge(len(events) * len(members))
+	}
 	if err != nil {
 		return reply, err
 	}
-	for _, m := range members {
-		_, err := m.Change(c.context(), func(w *world.World) error {
-			_, err := w.Enqueue(events)
-			return err
-		})
-		if err != nil { // it changed since it was checked
-			c.Warnings.Add("world " + m.ID + " took no events: " + err.Error())
+	failures := make([]error, len(whole))
+	c.host.EachMember(c.context(), whole, func(i int) { _, failures[i] = whole[i].Enqueue(c.context(), whole[i].Events) })
+	for i, m := range whole {
+		if failures[i] != nil { // it changed since it was checked
+			c.Warnings.Add("world " + m.ID + " took no events: " + failures[i].Error())
 			continue
 		}
-		reply.AcceptedWorlds, reply.TotalEvents = reply.AcceptedWorlds+1, reply.TotalEvents+len(events)
+		reply.AcceptedWorlds, reply.TotalEvents = reply.AcceptedWorlds+len(m.Events)/len(events), reply.TotalEvents+len(m.Events)
 	}
 	return reply, nil
 }

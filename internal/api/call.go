@@ -8,75 +8,17 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
+	"worldsim/internal/access"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/world"
 )
-
-// route is one method on one path. The OpenAPI description is made from the routes.
-type route struct {
-	method, path, summary string
-	status                int
-	query                 []parameter
-	request, reply        reflect.Type
-	// requestMedia and replyMedia are the media types of bodies that are not JSON.
-	requestMedia, replyMedia string
-	// worldFirst reports an unknown world before a wrong field. WorldSim 0.1 does so on some routes.
-	worldFirst bool
-	// run returns the reply, or nil if it has written its own.
-	run func(c *call) (any, error)
-}
-
-type parameter struct{ name, kind, doc string }
-
-// plain declares a route that reads no body.
-func plain[Reply any](method, path string, status int, summary string, run func(*call) (Reply, error), query ...parameter) route {
-	return route{
-		method: method, path: path, summary: summary, status: status, query: query, reply: reflect.TypeFor[Reply](),
-		run: func(c *call) (any, error) {
-			if err := c.enforceStrict(); err != nil {
-				return nil, err
-			}
-			return run(c)
-		},
-	}
-}
-
-// posted declares a route that reads a JSON body.
-func posted[Request, Reply any](method, path string, status int, summary string, run func(*call, *Request) (Reply, error)) route {
-	return route{
-		method: method, path: path, summary: summary, status: status, request: reflect.TypeFor[Request](), reply: reflect.TypeFor[Reply](),
-		run: func(c *call) (any, error) {
-			var request Request
-			if err := c.decode(&request); err != nil {
-				return nil, err
-			}
-			return run(c, &request)
-		},
-	}
-}
-
-// answering declares a reply that is not JSON. The route returns it as a raw.
-func (r route) answering(media string) route {
-	r.replyMedia = media
-	return r
-}
-
-// taking declares a body that the route reads itself.
-func (r route) taking(media string) route {
-	r.requestMedia = media
-	return r
-}
-
-func (r route) findingWorldFirst() route {
-	r.worldFirst = true
-	return r
-}
 
 // call is one request on its way through a route.
 type call struct {
@@ -84,56 +26,101 @@ type call struct {
 	// Reader gathers the warnings: first those about the request, then those about what it did.
 	input.Reader
 	route   *route
-	writer  http.ResponseWriter
+	writer  *recorder
 	request *http.Request
+	ctx     context.Context
+	grant   *access.Grant
+	caller  host.Caller
 	query   map[string]string
 	strict  bool
+	body    func() ([]byte, error) // once it has been read
 }
 
 func (s *Server) handler(r route) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				writeError(w, fmt.Errorf("internal error: %v", cause))
-			}
-		}()
-		c := &call{Server: s, route: &r, writer: w, request: request}
+		c := &call{Server: s, route: &r, writer: &recorder{ResponseWriter: w}, request: request, ctx: request.Context()}
+		defer c.account(time.Now())
 		c.readQuery()
-		reply, err := r.run(c)
-		switch body, isRaw := reply.(raw); {
-		case err != nil:
-			writeError(w, err)
-		case isRaw:
-			writeRaw(w, r.replyMedia, body, c.Warnings.List())
-		case reply != nil:
-			writeJSON(w, r.status, reply, c.Warnings.List())
+		err := c.admit()
+		if err == nil {
+			c.caller, c.ctx = callerFor(c.grant, r.action), host.WithCaller(c.ctx, &c.caller)
+			err = c.readKey()
+		}
+		if err == nil {
+			err = c.once(c.answer)
+		}
+		if err != nil {
+			c.fail(err)
 		}
 	}
 }
 
-func (c *call) context() context.Context { return c.request.Context() }
+func (c *call) answer() {
+	defer func() {
+		if cause := recover(); cause == http.ErrAbortHandler {
+			panic(cause)
+		} else if cause != nil {
+			c.fail(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	var reply any
+	var err error
+	if c.route.action != "" && c.route.method != http.MethodDelete { // one who is over quota may still tidy up
+		err = c.charge(1)
+	}
+	if err == nil {
+		reply, err = c.route.run(c)
+	}
+	if file, isFile := reply.(download); isFile && err == nil {
+		reply, err = nil, c.send(file)
+	}
+	switch body, isRaw := reply.(raw); {
+	case err != nil:
+		c.fail(err)
+	case isRaw:
+		addWarningHeaders(c.writer.Header(), c.Warnings.List())
+		writeBody(c.writer, http.StatusOK, c.route.replyMedia, body)
+	case reply != nil:
+		writeJSON(c.writer, c.route.status, reply, c.Warnings.List())
+	}
+}
 
-func (c *call) world() (*host.Live, error) { return c.host.Find(c.request.PathValue("id")) }
+func (c *call) fail(err error) {
+	if errors.Is(err, context.Canceled) && c.ctx.Err() != nil {
+		err = context.Cause(c.ctx)
+	}
+	writeError(c.writer, err)
+}
 
-// read runs a function that looks at the world of the path.
+func (c *call) context() context.Context { return c.ctx }
+
+func (c *call) world() (*host.Live, error) { return c.find(c.request.PathValue("id")) }
+
+// read runs a function that looks at the world of the path, or at its past if the route and the query say so.
 func (c *call) read(read func(*host.Live, *world.World)) error {
+	var tick *uint64
 	live, err := c.world()
+	if err == nil && slices.Contains(c.route.query, atTickParameter) {
+		tick, err = c.queryCount(atTickParameter.name)
+	}
 	if err != nil {
 		return err
 	}
-	return live.Read(c.context(), func(w *world.World) error {
+	warnings, err := live.ReadAt(c.context(), tick, func(w *world.World) error {
 		read(live, w)
 		return nil
 	})
+	c.Warnings.Add(warnings...)
+	return err
 }
 
-// change runs a function that changes the world of the path.
-func (c *call) change(change func(*host.Live, *world.World) error) error {
+// change runs a function that changes the world of the path, and fills the reply.
+func (c *call) change(reply any, change func(*host.Live, *world.World) error) error {
 	live, err := c.world()
 	if err != nil {
 		return err
 	}
-	warnings, err := live.Change(c.context(), func(w *world.World) error { return change(live, w) })
+	warnings, err := live.Change(c.context(), reply, func(w *world.World) error { return change(live, w) })
 	c.Warnings.Add(warnings...)
 	return err
 }
@@ -147,12 +134,19 @@ func (c *call) enforceStrict() error {
 }
 
 func (c *call) readBody() ([]byte, error) {
+	if c.body == nil {
+		c.body = sync.OnceValues(c.receiveBody)
+	}
+	return c.body()
+}
+
+func (c *call) receiveBody() ([]byte, error) {
 	if c.request.ContentLength > maxBodyBytes {
 		return nil, errBodyTooLarge
 	}
 	var text bytes.Buffer
 	text.Grow(int(min(max(c.request.ContentLength, 0), 1<<20)) + bytes.MinRead) // a header alone claims little
-	if _, err := text.ReadFrom(http.MaxBytesReader(c.writer, c.request.Body, maxBodyBytes)); err != nil {
+	if _, err := text.ReadFrom(http.MaxBytesReader(c.writer.ResponseWriter, c.request.Body, maxBodyBytes)); err != nil {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			return nil, errBodyTooLarge
 		}
@@ -189,7 +183,7 @@ func (c *call) readQuery() {
 		return
 	}
 	c.query = map[string]string{}
-	known := []string{"strict"}
+	known := []string{"strict", "token"}
 	for _, p := range c.route.query {
 		known = append(known, p.name)
 	}

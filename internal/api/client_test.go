@@ -32,7 +32,7 @@ func serve(t *testing.T, origins ...string) *client {
 	worlds := host.New(pool)
 	server := httptest.NewServer(New(worlds, origins))
 	t.Cleanup(func() {
-		worlds.Close()
+		_ = worlds.Close()
 		server.Close()
 		pool.Close()
 	})

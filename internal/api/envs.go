@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
@@ -38,23 +39,28 @@ func createEnv(c *call, request *envRequest) (*host.Env, error) {
 		return nil, input.Errorf(world.LimitExceeded, "count is %d, with %d numbers for each in a step; the limit for all is %d", request.Count, size, maxEnvNumbers)
 	}
 	c.Warnings.Add(compiled.Adjustments...)
-	return c.host.AddEnv(compiled, request.Count, request.Autoreset)
+	return c.host.AddEnv(c.context(), compiled, request.Count, request.Autoreset)
 }
 
 type envsReply struct {
 	Envs []*host.Env `json:"envs"`
 }
 
-func listEnvs(c *call) (envsReply, error) { return envsReply{c.host.Envs()}, nil }
+func listEnvs(c *call) (envsReply, error) {
+	return envsReply{slices.DeleteFunc(c.host.Envs(), func(e *host.Env) bool { return !c.grant.Controls(e.Owner) })}, nil
+}
 
 func deleteEnv(c *call) (deletedReply, error) {
-	id := c.request.PathValue("id")
-	return deletedReply{id}, c.host.DeleteEnv(id)
+	env, err := c.findEnv()
+	if err != nil {
+		return deletedReply{}, err
+	}
+	return deletedReply{env.ID}, c.host.DeleteEnv(env.ID)
 }
 
 // useEnv runs a function on the vector environment of the path.
 func (c *call) useEnv(use func(*task.Batch) error) error {
-	env, err := c.host.FindEnv(c.request.PathValue("id"))
+	env, err := c.findEnv()
 	if err != nil {
 		return err
 	}
@@ -109,6 +115,9 @@ func stepEnv(c *call) (reply raw, err error) {
 		actions := make([]float32, b.Len()*len(b.ActionLow))
 		if len(body) != 4*len(actions) {
 			return input.Errorf("bad_actions", "the body has %d bytes; it must have %d, a float32 for each of %d slots and %d actions", len(body), 4*len(actions), b.Len(), len(b.ActionLow))
+		}
+		if err := c.charge(b.Len() * b.TicksPerStep); err != nil {
+			return err
 		}
 		for i := range actions {
 			actions[i] = math.Float32frombits(binary.LittleEndian.Uint32(body[4*i:]))

@@ -19,14 +19,15 @@ func describeAPI(*call) (input.Schema, error) {
 		paths[r.path][strings.ToLower(r.method)] = r.describe(schemas)
 	}
 	return input.Schema{
-		"openapi": "3.1.0", "paths": paths, "components": input.Schema{"schemas": schemas},
-		"info": input.Schema{"title": "WorldSim", "version": Version, "description": "A database for physics. Units are SI, and +y is up."},
+		"openapi": "3.1.0", "paths": paths, "security": []input.Schema{{}, {"token": []string{}}},
+		"components": input.Schema{"schemas": schemas, "securitySchemes": input.Schemas{"token": {"type": "http", "scheme": "bearer"}}},
+		"info":       input.Schema{"title": "WorldSim", "version": Version, "description": "A database for physics. Units are SI, and +y is up."},
 	}, nil
 }
 
 func (r *route) describe(schemas input.Schemas) input.Schema {
 	var parameters []input.Schema
-	for _, name := range []string{"id", "sid"} {
+	for _, name := range []string{"id", "sid", "table"} {
 		if strings.Contains(r.path, "{"+name+"}") {
 			parameters = append(parameters, input.Schema{"name": name, "in": "path", "required": true, "schema": input.Schema{"type": "string"}})
 		}
@@ -34,16 +35,19 @@ func (r *route) describe(schemas input.Schemas) input.Schema {
 	for _, p := range append([]parameter{{"strict", "boolean", "Refuse the request if it would get a warning"}}, r.query...) {
 		parameters = append(parameters, input.Schema{"name": p.name, "in": "query", "description": p.doc, "schema": input.Schema{"type": p.kind}})
 	}
+	if r.action != "" {
+		parameters = append(parameters, input.Schema{"name": "Idempotency-Key", "in": "header", "description": "A repeat is answered again, and not applied again", "schema": input.Schema{"type": "string", "maxLength": maxKeyBytes}})
+	}
 	content := func(media string, schema input.Schema) input.Schema {
 		return input.Schema{media: input.Schema{"schema": schema}}
 	}
 	const json = "application/json"
 	media := cmp.Or(r.replyMedia, json)
 	reply := input.Schema{"allOf": []input.Schema{schemas.Of(r.reply), schemas.Of(reflect.TypeFor[Warned]())}}
-	if r.reply == reflect.TypeFor[raw]() {
+	if r.reply == reflect.TypeFor[raw]() || r.reply == reflect.TypeFor[download]() {
 		reply = schemas.Of(r.reply)
 	}
-	operation := input.Schema{"summary": r.summary, "parameters": parameters, "responses": input.Schemas{
+	operation := input.Schema{"summary": r.summary, "x-role": r.role, "parameters": parameters, "responses": input.Schemas{
 		strconv.Itoa(r.status): {"description": "Success", "content": content(media, reply)},
 		"default":              {"description": "Failure", "content": content(json, schemas.Of(reflect.TypeFor[ErrorReply]()))},
 	}}

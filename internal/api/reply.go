@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"worldsim/internal/format/input"
+	"worldsim/internal/host"
+	"worldsim/internal/store"
 	"worldsim/internal/task"
 	"worldsim/internal/world"
 )
@@ -23,9 +25,16 @@ type ErrorReply struct {
 	} `json:"error"`
 }
 
+const notReady, shuttingDown = "not_ready", "shutting_down"
+
+// statusClientLeft is nginx's. It is only ever seen in logs and metrics.
+const statusClientLeft = 499
+
 // statusOf returns the HTTP status of an error code.
 func statusOf(code string) int {
 	switch code {
+	case "unauthorized":
+		return http.StatusUnauthorized
 	case "forbidden":
 		return http.StatusForbidden
 	case "not_found", "world_not_found", "snapshot_not_found", "env_not_found":
@@ -34,8 +43,18 @@ func statusOf(code string) int {
 		return http.StatusMethodNotAllowed
 	case world.Halted, task.Failed:
 		return http.StatusConflict
-	case "internal":
+	case store.KeyReused:
+		return http.StatusUnprocessableEntity
+	case host.OverQuota, host.TooManyWorlds:
+		return http.StatusTooManyRequests
+	case "cancelled":
+		return statusClientLeft
+	case "internal", store.Damaged:
 		return http.StatusInternalServerError
+	case host.OutOfMemory, store.Unavailable, notReady, shuttingDown:
+		return http.StatusServiceUnavailable
+	case store.Full:
+		return http.StatusInsufficientStorage
 	}
 	return http.StatusBadRequest
 }
@@ -47,7 +66,7 @@ func writeError(w http.ResponseWriter, err error) {
 	refusal, isRefusal := errors.AsType[*input.Error](err)
 	switch {
 	case errors.Is(err, context.Canceled): // the client has gone
-		reply.Error.Code, reply.Error.Message = "bad_request", "the request was cancelled"
+		reply.Error.Code, reply.Error.Message = "cancelled", "the request was cancelled"
 	case !isRefusal:
 		slog.Error("request failed", "error", err)
 		reply.Error.Code, reply.Error.Message = "internal", err.Error()
@@ -59,6 +78,10 @@ func writeError(w http.ResponseWriter, err error) {
 	status := statusOf(reply.Error.Code)
 	if errors.Is(err, errBodyTooLarge) {
 		status = http.StatusRequestEntityTooLarge
+	}
+	mayPass := status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable || status == http.StatusInsufficientStorage
+	if mayPass && w.Header().Get("Retry-After") == "" {
+		w.Header().Set("Retry-After", "1")
 	}
 	writeJSON(w, status, reply, nil)
 }
@@ -80,15 +103,14 @@ const warningHeader = "Worldsim-Warning"
 // Schema is that of any bytes.
 func (raw) Schema(input.Schemas) input.Schema { return input.Schema{} }
 
-func writeRaw(w http.ResponseWriter, media string, body raw, warnings []string) {
+func addWarningHeaders(header http.Header, warnings []string) {
 	const mostHeaders = 20 // some clients refuse a reply with over 100
 	if len(warnings) > mostHeaders {
 		warnings = append(warnings[:mostHeaders:mostHeaders], "and more warnings")
 	}
 	for _, warning := range warnings {
-		w.Header().Add(warningHeader, url.PathEscape(warning))
+		header.Add(warningHeader, url.PathEscape(warning))
 	}
-	writeBody(w, http.StatusOK, media, body)
 }
 
 func writeBody(w http.ResponseWriter, status int, media string, body []byte) {

@@ -1,16 +1,17 @@
-// Package api serves a host's worlds over HTTP. It decodes, calls and encodes, and holds no state
-// of its own.
+// Package api serves a host's worlds over HTTP. It admits, decodes, calls and encodes.
 package api
 
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"worldsim/internal/access"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/viewer"
@@ -31,7 +32,12 @@ const (
 
 // Server is an http.Handler for the whole API.
 type Server struct {
+	// Tokens, if it is set before the first request, says who may do what. Otherwise anyone may do all.
+	Tokens *access.Tokens
+
 	host    *host.Host
+	replies replies
+	metrics metrics
 	origins []string
 	mux     *http.ServeMux
 	streams atomic.Int32
@@ -42,6 +48,7 @@ type Server struct {
 // allows all.
 func New(worlds *host.Host, allowedOrigins []string) *Server {
 	s := &Server{host: worlds, origins: allowedOrigins, mux: http.NewServeMux(), drawing: make(chan struct{}, 1)}
+	s.replies.byKey, s.metrics = map[replyKey]*keptReply{}, newMetrics(s)
 	for _, r := range routes() {
 		s.mux.Handle(r.method+" "+r.path, s.handler(r))
 		if r.path == worldPath {
@@ -75,9 +82,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeError(w, err)
 		return
 	}
+	if r.Header.Get("Origin") != "" {
+		w.Header().Set("Access-Control-Expose-Headers", "Retry-After, Content-Disposition, "+warningHeader)
+	}
 	if r.Method == http.MethodOptions {
 		w.Header().Set("Access-Control-Allow-Methods", "GET, POST, PUT, DELETE, OPTIONS")
-		w.Header().Set("Access-Control-Allow-Headers", "Content-Type, Authorization")
+		w.Header().Set("Access-Control-Allow-Headers", "Content-Type, Authorization, Idempotency-Key")
 		w.Header().Set("Access-Control-Max-Age", "86400")
 		w.WriteHeader(http.StatusNoContent)
 		return
@@ -98,12 +108,16 @@ func checkHeaderSize(r *http.Request) error {
 	return nil
 }
 
-// Serve answers on a listener until ctx ends, and then deletes the worlds and finishes its replies.
+// Serve answers on a listener until ctx ends. Short requests then finish, and long ones are undone and told to come back.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	requests, cancelRequests := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancelRequests(nil)
 	server := &http.Server{
 		Handler: s, ReadTimeout: readTimeout, IdleTimeout: 2 * time.Minute,
 		// Well above our own limit, so that the refusal has the usual error body.
 		MaxHeaderBytes: 16 * maxHeaderBytes,
+		BaseContext:    func(net.Listener) context.Context { return requests },
+		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelInfo),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -112,8 +126,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	case <-ctx.Done():
 	}
-	s.host.Close()
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	cancelRequests(input.Errorf(shuttingDown, "the server is shutting down; send the request again"))
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
 		return server.Close()

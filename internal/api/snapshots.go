@@ -1,6 +1,8 @@
 package api
 
 import (
+	"encoding/json"
+
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/world"
@@ -46,6 +48,9 @@ type documentReply struct {
 	Snapshot world.Document `json:"snapshot"`
 }
 
+// documentSlack is room for the rest of a restore's body.
+const documentSlack = 1 << 10
+
 func getSnapshot(c *call) (documentReply, error) {
 	live, err := c.world()
 	if err != nil {
@@ -56,7 +61,12 @@ func getSnapshot(c *call) (documentReply, error) {
 	if err != nil {
 		return documentReply{}, err
 	}
-	return documentReply{snapshotRef{id}, stored.Document()}, nil
+	reply := documentReply{snapshotRef{id}, stored.Document()}
+	text, err := json.Marshal(reply.Snapshot)
+	if len(text) > maxBodyBytes-documentSlack {
+		err = input.Errorf(world.LimitExceeded, "the document has %d bytes, and a body of over %d cannot be posted back; use GET /v1/worlds/%s/export", len(text), maxBodyBytes, live.ID)
+	}
+	return reply, err
 }
 
 func deleteSnapshot(c *call) (deletedReply, error) {
@@ -71,12 +81,16 @@ func deleteSnapshot(c *call) (deletedReply, error) {
 type restoreRequest struct {
 	SnapshotID *string     `json:"snapshot_id" lenient:"true"`
 	Snapshot   input.Value `json:"snapshot" doc:"A document, from any world"`
+	atTick
 }
 
 // Validate wants a source.
 func (s *restoreRequest) Validate(r *input.Reader) error {
-	if s.SnapshotID == nil && s.Snapshot.Absent() {
-		return input.Errorf("bad_request", "snapshot_id and snapshot are both missing; one must be given")
+	switch hasSnapshot := s.SnapshotID != nil || !s.Snapshot.Absent(); {
+	case !hasSnapshot && s.AtTick == nil:
+		return input.Errorf("bad_request", "snapshot_id, snapshot and at_tick are all missing; one must be given")
+	case hasSnapshot && s.AtTick != nil:
+		return r.Failf("at_tick", "is %d, beside a snapshot; only one of them may be given", *s.AtTick)
 	}
 	if s.SnapshotID != nil && !s.Snapshot.Absent() {
 		r.Warnf("snapshot", "was ignored, because snapshot_id is given")
@@ -101,17 +115,13 @@ func restore(c *call, request *restoreRequest) (restoreReply, error) {
 		}
 		return loaded, c.enforceStrict()
 	}
-	if id := request.SnapshotID; id != nil {
-		if err != nil {
-			return restoreReply{}, host.NoSuchSnapshot(c.request.PathValue("id"), *id)
-		}
-		var stored *world.World
-		stored, err = live.Snapshot(c.context(), *id)
-		build = func(*world.World) (*world.World, error) { return stored.Clone(), nil }
+	if live == nil && request.SnapshotID != nil {
+		err = host.NoSuchSnapshot(c.request.PathValue("id"), *request.SnapshotID)
 	}
 	if err != nil {
 		return restoreReply{}, err
 	}
-	tick, err := live.Restore(c.context(), build)
+	tick, warnings, err := live.Restore(c.context(), host.Source{SnapshotID: request.SnapshotID, Tick: request.AtTick, Build: build})
+	c.Warnings.Add(warnings...)
 	return restoreReply{true, tick}, err
 }

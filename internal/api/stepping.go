@@ -61,12 +61,15 @@ type eventsReply struct {
 }
 
 func queueEvents(c *call, request *eventsRequest) (reply eventsReply, err error) {
-	err = c.change(func(_ *host.Live, w *world.World) error {
-		ids, err := w.Enqueue(request.Events.Events)
-		reply = eventsReply{len(ids), creationsOf(ids)}
-		return err
-	})
-	return reply, err
+	live, err := c.world()
+	if err == nil {
+		err = c.charge(len(request.Events.Events))
+	}
+	if err != nil {
+		return reply, err
+	}
+	ids, err := live.Enqueue(c.context(), request.Events.Events)
+	return eventsReply{len(ids), creationsOf(ids)}, err
 }
 
 type stepRequest struct {
@@ -86,6 +89,9 @@ type stepReply struct {
 // step takes ticks on the world of the path, and calls then before anything else can change it.
 func (c *call) step(events world.Events, ticks int, then func(*host.Live, *world.World, []uint64)) error {
 	live, err := c.world()
+	if err == nil {
+		err = c.charge(len(events) + ticks)
+	}
 	if err != nil {
 		return err
 	}
@@ -131,11 +137,11 @@ func control(c *call, request *controlRequest) (reply controlReply, err error) {
 		tick, _ := w.Clock()
 		reply = controlReply{live.ID, w.Pacing.Paused, w.Pacing.Rate, tick}
 	}
-	if request.Action == "step" {
+	if c.caller.Action = request.Action; request.Action == "step" {
 		err = c.step(nil, 1, report)
 		return reply, err
 	}
-	err = c.change(func(live *host.Live, w *world.World) error {
+	err = c.change(&reply, func(live *host.Live, w *world.World) error {
 		defer report(live, w, nil)
 		switch request.Action {
 		case "pause", "resume":
@@ -188,7 +194,7 @@ type precisionReply struct {
 }
 
 func setPrecision(c *call, request *precisionRequest) (reply precisionReply, err error) {
-	err = c.change(func(live *host.Live, w *world.World) error {
+	err = c.change(&reply, func(live *host.Live, w *world.World) error {
 		if request.BudgetMS != nil {
 			w.Pacing.BudgetMS = *request.BudgetMS
 		}

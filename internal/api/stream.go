@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"worldsim/internal/access"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/world"
@@ -43,12 +45,12 @@ func stream(c *call) (any, error) {
 	if c.streams.Add(1) > maxStreams {
 		return nil, input.Errorf(world.LimitExceeded, "%d streams are open, which is the limit", maxStreams)
 	}
-	s := &subscriber{live: live, warnings: c.Warnings}
+	s := &subscriber{call: c, live: live, warnings: c.Warnings}
 	if c.query["format"] == "binary" {
 		s.sheet, s.unanswered = &options, make(chan struct{}, framesInFlight)
 	}
 	if upgrade {
-		s.overWebSocket(c.writer, c.request)
+		s.overWebSocket(c.writer.ResponseWriter, c.request)
 	} else {
 		s.overSSE(c.context(), c.writer)
 	}
@@ -56,6 +58,7 @@ func stream(c *call) (any, error) {
 }
 
 type subscriber struct {
+	call *call
 	live *host.Live
 	// A binary stream has options, and a token for each frame that its client has yet to answer.
 	sheet      *world.SheetOptions
@@ -71,7 +74,7 @@ func (s *subscriber) pump(ctx context.Context, send func(frame []byte) error) {
 	defer wakes.Stop()
 	for {
 		frame, err := s.live.Frame(ctx)
-		if err != nil {
+		if err != nil || s.call.currentGrant(s.live) == nil {
 			return
 		}
 		text, err := frame.JSON()
@@ -160,14 +163,26 @@ func (s *subscriber) receive(ctx context.Context, message []byte) {
 		err = r.Decode(body, &request)
 	}
 	if err == nil {
-		_, err = s.live.Change(ctx, func(w *world.World) error {
-			_, err := w.Enqueue(request.Events.Events)
-			return err
-		})
+		err = s.queue(ctx, request.Events.Events)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.warnings.Add(r.Warnings.List()...); err != nil {
 		s.warnings.Add("no event of the message was queued: " + err.Error())
 	}
+}
+
+func (s *subscriber) queue(ctx context.Context, events world.Events) error {
+	grant := s.call.currentGrant(s.live)
+	if grant == nil {
+		return host.NoSuchWorld(s.live.ID)
+	}
+	err := cmp.Or(checkRole(grant, access.Player, "sending events"), checkControl(grant, s.live))
+	if err == nil {
+		_, err = s.call.spend(grant, 1+len(events))
+	}
+	if err == nil {
+		_, err = s.live.Enqueue(host.WithCaller(ctx, new(callerFor(grant, "events"))), events)
+	}
+	return err
 }

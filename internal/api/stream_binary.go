@@ -51,7 +51,7 @@ func (s *subscriber) pumpBinary(ctx context.Context, options world.SheetOptions,
 	for {
 		if len(s.unanswered) < framesInFlight {
 			frame, err := s.live.SheetFrame(ctx, options, last)
-			if err != nil {
+			if err != nil || s.call.currentGrant(s.live) == nil {
 				return
 			}
 			if frame != last || time.Since(sent) > time.Second {

@@ -38,7 +38,7 @@ func createWorld(c *call, request *createRequest) (Created, error) {
 	if request.AutoStart != nil {
 		config.AutoStart = *request.AutoStart
 	}
-	return createdReply(c.host.Add(world.New(config, c.host.Pool), request.Name, ""))
+	return createdReply(c.host.Add(c.context(), world.New(config, c.host.Pool), request.Name, ""))
 }
 
 type wdlRequest struct {
@@ -70,14 +70,17 @@ func createFromWDL(c *call, request *fromWDLRequest) (Created, error) {
 	if err != nil {
 		return Created{}, err
 	}
-	return createdReply(c.host.Add(w, scene.Name, ""))
+	return createdReply(c.host.Add(c.context(), w, scene.Name, ""))
 }
 
 type listReply struct {
 	Worlds []host.Summary `json:"worlds"`
 }
 
-func listWorlds(c *call) (listReply, error) { return listReply{c.host.List(c.context())}, nil }
+func listWorlds(c *call) (listReply, error) {
+	summaries, err := host.Summaries(c.context(), c.visibleWorlds())
+	return listReply{summaries}, err
+}
 
 func getWorld(c *call) (summary host.Summary, err error) {
 	err = c.read(func(live *host.Live, w *world.World) { summary = live.Summarise(w) })
@@ -89,14 +92,9 @@ type deletedReply struct {
 }
 
 func deleteWorld(c *call) (deletedReply, error) {
-	id := c.request.PathValue("id")
-	return deletedReply{id}, c.host.Delete(id)
-}
-
-func fork(c *call, request *naming) (Created, error) {
 	live, err := c.world()
 	if err != nil {
-		return Created{}, err
+		return deletedReply{}, err
 	}
-	return createdReply(live.Fork(c.context(), request.Name))
+	return deletedReply{live.ID}, live.Delete(c.context())
 }

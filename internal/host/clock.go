@@ -2,9 +2,11 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"worldsim/internal/store"
 	"worldsim/internal/world"
 )
 
@@ -20,13 +22,19 @@ const (
 	rateWindow = 500 * time.Millisecond
 	// newSampleWeight smooths the reported time per tick.
 	newSampleWeight = 0.08
+	// logEvery is how often a running world logs its tick, and so about what a crash can cost it.
+	logEvery = 500 * time.Millisecond
+	// retryAfter is how long a world waits when its ticks cannot be stored.
+	retryAfter = time.Second
 )
 
 // clock is the real-time side of one world. It decides when ticks happen and nothing else.
 type clock struct {
-	running bool // its goroutine is alive
-	quality controller
-	tickMS  float64
+	running    bool // its goroutine is alive
+	isUnlogged bool // it has taken ticks since its last record
+	stalled    string
+	quality    controller
+	tickMS     float64
 
 	windowStart time.Time
 	windowTime  float64 // simulated seconds since then
@@ -37,7 +45,7 @@ func shouldRun(w *world.World) bool { return !w.Pacing.Paused && w.Pacing.Rate >
 
 func (c *clock) achievedRate(w *world.World) float64 {
 	switch {
-	case !shouldRun(w):
+	case !shouldRun(w) || c.stalled != "":
 		return 0
 	case !c.running:
 		return w.Pacing.Rate // nothing is measured yet
@@ -57,45 +65,84 @@ func (l *Live) startClock() {
 func (l *Live) keepTime() {
 	wakes := time.NewTicker(WakeEvery)
 	defer wakes.Stop()
-	for last, running := time.Now(), true; running; {
+	logged := time.Now()
+	for last, running := logged, true; running; {
 		<-wakes.C
 		if l.acquire(context.Background(), l.changes) != nil {
 			return
 		}
 		now := time.Now()
-		running, last = l.wake(min(now.Sub(last), longestCredit)), now
-		l.changes.release()
+		mustLog := now.Sub(logged) >= logEvery
+		if mustLog {
+			logged = now
+		}
+		failure := l.commit(l.wake(min(now.Sub(last), longestCredit), mustLog))
+		running, last = l.afterWake(failure), now
+		if l.changes.release(); failure != nil && running {
+			time.Sleep(retryAfter)
+		}
 	}
 }
 
-// wake takes the ticks that are owed, but stops after one period so that requests get their
-// turn. It reports whether the world still runs.
-func (l *Live) wake(credit time.Duration) (running bool) {
+// wake takes the ticks that are owed, but stops after one period so that requests get their turn.
+func (l *Live) wake(credit time.Duration, mustLog bool) (err error) {
 	start, ticks := time.Now(), 0
 	var busy time.Duration
-	for more := true; more; credit = 0 {
-		err := l.write(func(w *world.World) error {
+	for more, isFirst := true, true; more && err == nil; isFirst = false {
+		err = l.write(func(w *world.World) error {
 			p, dt := &w.Pacing, w.DT()
-			if shouldRun(w) {
+			if isFirst {
+				if more = shouldRun(w); !more {
+					return nil
+				}
+				if err := errors.Join(l.checkRoomForHistory(w), l.begin(w, store.Origin{Action: store.Ran}, 0)); err != nil {
+					return err
+				}
 				p.Backlog = min(p.Backlog+credit.Seconds()*p.Rate, longestBacklog*p.Rate+dt)
 			}
-			if shouldRun(w) && p.Backlog >= dt {
+			if p.Backlog >= dt {
 				began := time.Now()
 				tickUnattended(w)
-				p.Backlog, busy, ticks = p.Backlog-dt, busy+time.Since(began), ticks+1
+				cost := time.Since(began)
+				p.Backlog, busy, ticks = p.Backlog-dt, busy+cost, ticks+1
+				if err := l.note(w, cost); err != nil {
+					return err
+				}
 			}
-			if more = shouldRun(w) && p.Backlog >= dt && time.Since(start) < WakeEvery; !more {
-				l.clock.record(w, ticks, busy)
-				running = shouldRun(w)
-				l.clock.running = running
+			if more = shouldRun(w) && p.Backlog >= dt && time.Since(start) < WakeEvery; more {
+				return nil
 			}
-			return nil
+			l.clock.record(w, ticks, busy)
+			l.clock.isUnlogged = l.clock.isUnlogged || ticks > 0
+			return l.endWake(w, mustLog && l.clock.isUnlogged)
 		})
-		if err != nil {
-			return false
-		}
 	}
-	return running
+	l.host.ticks.Add(uint64(ticks))
+	return err
+}
+
+func (l *Live) endWake(w *world.World, mustLog bool) error {
+	if err := l.undoOn(l.journal.Note(w, 0)); err != nil {
+		return err
+	}
+	if mustLog && l.journal.Durable() || l.journal.IsEventful(w) {
+		l.clock.isUnlogged = false
+		return l.end(w, nil)
+	}
+	l.journal.Drop()
+	return nil
+}
+
+// afterWake reports whether the world still runs.
+func (l *Live) afterWake(failure error) (running bool) {
+	err := l.Read(context.Background(), func(w *world.World) error {
+		running = shouldRun(w)
+		if l.clock.running, l.clock.stalled = running, ""; failure != nil && running {
+			l.clock.stalled = failure.Error()
+		}
+		return nil
+	})
+	return running && err == nil
 }
 
 // tickUnattended has no reply to report in, so it uses the event errors.

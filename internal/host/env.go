@@ -19,6 +19,7 @@ type Env struct {
 	ActionSize      int            `json:"action_size"`
 	ObservationSize int            `json:"observation_size"`
 	StepTime        float64        `json:"step_time" doc:"Simulated seconds in a step"`
+	Owner           string         `json:"owner,omitempty" doc:"The actor that made it"`
 
 	batch   *task.Batch
 	busy    lock
@@ -26,13 +27,13 @@ type Env struct {
 }
 
 // AddEnv makes count environments of a task.
-func (h *Host) AddEnv(t *task.Task, count int, mode task.Autoreset) (*Env, error) {
+func (h *Host) AddEnv(ctx context.Context, t *task.Task, count int, mode task.Autoreset) (*Env, error) {
 	if err := h.checkRoomFor(uint64(count) * uint64(t.Footprint())); err != nil {
 		return nil, err
 	}
 	e := &Env{
 		Count: count, Autoreset: mode, ActionSize: len(t.ActionLow), ObservationSize: t.ObservationSize(), StepTime: t.StepTime(),
-		batch: task.NewBatch(t, count, mode, h.Pool), busy: make(lock, 1), deleted: make(chan struct{}),
+		Owner: callerOf(ctx).Actor, batch: task.NewBatch(t, count, mode, h.Pool), busy: make(lock, 1), deleted: make(chan struct{}),
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -44,7 +45,8 @@ func (h *Host) AddEnv(t *task.Task, count int, mode task.Autoreset) (*Env, error
 	return e, nil
 }
 
-func envNotFound(id string) error {
+// NoSuchEnv returns the error for an id that no vector environment has.
+func NoSuchEnv(id string) error {
 	return input.Errorf("env_not_found", "there is no vector environment %q", input.Shorten(id))
 }
 
@@ -55,7 +57,7 @@ func (h *Host) FindEnv(id string) (*Env, error) {
 	if e := h.envs[id]; e != nil {
 		return e, nil
 	}
-	return nil, envNotFound(id)
+	return nil, NoSuchEnv(id)
 }
 
 // Envs returns every vector environment, by id.
@@ -75,7 +77,7 @@ func (h *Host) DeleteEnv(id string) error {
 	defer h.mu.Unlock()
 	e := h.envs[id]
 	if e == nil {
-		return envNotFound(id)
+		return NoSuchEnv(id)
 	}
 	delete(h.envs, id)
 	e.close()
@@ -95,7 +97,7 @@ func (e *Env) Use(ctx context.Context, use func(*task.Batch) error) error {
 		err = use(e.batch)
 	}
 	if errors.Is(err, errDeleted) || isClosed(e.deleted) { // its work may have been cut short
-		return envNotFound(e.ID)
+		return NoSuchEnv(e.ID)
 	}
 	return err
 }

@@ -23,16 +23,17 @@ type Frame struct {
 
 // FrameStats is the readout of a viewer.
 type FrameStats struct {
-	Tick    uint64       `json:"tick"`
-	Time    float64      `json:"time"`
-	TPS     world.Number `json:"tps" doc:"Ticks achieved per real second"`
-	TickMS  float64      `json:"tick_ms" doc:"Moving average of the wall time per tick"`
-	Bodies  int          `json:"bodies"`
-	Fluid   int          `json:"fluid" doc:"All particles, not only those sent"`
-	Quality world.Tier   `json:"quality"`
-	Auto    bool         `json:"auto"`
-	Paused  bool         `json:"paused"`
-	Rate    float64      `json:"rate"`
+	Tick         uint64       `json:"tick"`
+	Time         float64      `json:"time"`
+	TPS          world.Number `json:"tps" doc:"Ticks achieved per real second"`
+	TickMS       float64      `json:"tick_ms" doc:"Moving average of the wall time per tick"`
+	Bodies       int          `json:"bodies"`
+	Fluid        int          `json:"fluid" doc:"All particles, not only those sent"`
+	Quality      world.Tier   `json:"quality"`
+	Auto         bool         `json:"auto"`
+	Paused       bool         `json:"paused"`
+	Rate         float64      `json:"rate"`
+	EarliestTick uint64       `json:"earliest_tick" doc:"The first that at_tick can reopen"`
 }
 
 // SheetFrame is one message of a binary stream.
@@ -77,11 +78,16 @@ func (l *Live) SheetFrame(ctx context.Context, options world.SheetOptions, last 
 			return
 		}
 		if l.sheet == nil || l.sheet.revision != l.revision || l.sheetOptions != options {
-			l.sheet, l.sheetOptions = &SheetFrame{w.Sheet(options), l.stats(w), l.revision}, options
+			l.sheet, l.sheetOptions = l.SheetOf(w, options), options
 		}
 		last = l.sheet
 	})
 	return last, err
+}
+
+// SheetOf returns a frame of the world or its past. It must be called within Read.
+func (l *Live) SheetOf(w *world.World, options world.SheetOptions) *SheetFrame {
+	return &SheetFrame{w.Sheet(options), l.stats(w), l.revision}
 }
 
 func (l *Live) stats(w *world.World) FrameStats {
@@ -89,6 +95,6 @@ func (l *Live) stats(w *world.World) FrameStats {
 	return FrameStats{
 		Tick: tick, Time: time, TPS: world.Number(l.clock.achievedRate(w) / w.DT()), TickMS: l.clock.tickMS,
 		Bodies: len(w.Bodies()), Fluid: len(w.Particles()),
-		Quality: w.Tier(), Auto: !w.Pacing.Locked, Paused: w.Pacing.Paused, Rate: w.Pacing.Rate,
+		Quality: w.Tier(), Auto: !w.Pacing.Locked, Paused: w.Pacing.Paused, Rate: w.Pacing.Rate, EarliestTick: l.journal.Earliest(),
 	}
 }

@@ -1,12 +1,12 @@
-// Package host keeps the live worlds: it names them, orders access to each, ticks the running
-// ones in real time, and steps batches in parallel. No world ever waits for another.
+// Package host keeps the live worlds: it names them, orders access to each, journals their changes,
+// ticks the running ones in real time, and steps batches in parallel. No world ever waits for another.
 package host
 
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
-	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,64 +14,64 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
-	"worldsim/internal/world"
+	"worldsim/internal/store"
 )
 
 // Limits of one host.
 const (
-	MaxWorlds    = 65_536
 	MaxSnapshots = 4096 // of one world
 	MaxEnvs      = 4096 // each of any number of slots
+
+	DefaultMaxWorlds = 65_536
+	DefaultRetain    = 1024e6
 )
 
-// Host is a set of live worlds that share one pool.
+// Host is a set of live worlds that share one pool. Its fields must be set before it is used.
 type Host struct {
 	Pool *num.Pool
 	// MaxMemory is the bytes above which nothing may grow; 0 is no limit.
 	MaxMemory uint64
+	MaxWorlds int
+	// Retain is the bytes of checkpoints and commands that a durable world keeps.
+	Retain int
 
-	memory    memoryGuard
+	keeper store.Keeper
+	life   context.Context // ends with Close
+	stop   context.CancelFunc
+	closed atomic.Bool
+	memory memoryGuard
+
 	mu        sync.RWMutex // held only to read or change the maps
 	worlds    map[string]*Live
+	byKey     map[request]*Live // those whose making had an idempotency key
+	owned     map[string]int    // by actor
 	envs      map[string]*Env
 	created   uint64
 	lastMilli int64
-	snapshots atomic.Uint64
+
+	count, recovering atomic.Int64
+	snapshots, ticks  atomic.Uint64
 }
 
-// New returns a host with no worlds.
+// New returns a host with no worlds, and none durable unless Open is called.
 func New(pool *num.Pool) *Host {
-	return &Host{Pool: pool, worlds: map[string]*Live{}, envs: map[string]*Env{}}
+	h := &Host{
+		Pool: pool, MaxWorlds: DefaultMaxWorlds, Retain: DefaultRetain,
+		worlds: map[string]*Live{}, byKey: map[request]*Live{}, owned: map[string]int{}, envs: map[string]*Env{},
+	}
+	h.keeper = store.Keeper{Pool: pool, Budget: h.budget}
+	h.life, h.stop = context.WithCancel(context.Background())
+	return h
 }
 
-// Close deletes every world, which ends their steps, clocks and streams.
-func (h *Host) Close() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, l := range h.worlds {
-		l.close()
-	}
-	for _, e := range h.envs {
-		e.close()
-	}
-	clear(h.worlds)
-	clear(h.envs)
-}
+// Store returns where the durable worlds are, or nil.
+func (h *Host) Store() *store.Store { return h.keeper.Store }
 
-// Add makes a world live under a new id that starts with prefix, and starts its clock unless it
-// is paused. It returns the world as it was before any tick.
-func (h *Host) Add(w *world.World, name *string, prefix string) (Summary, error) {
-	l := h.newLive(w, name)
-	if err := h.register([]*Live{l}, func() string { return prefix + h.nextID() }); err != nil {
-		return Summary{}, err
-	}
-	var summary Summary
-	_, err := l.Change(context.Background(), func(w *world.World) error {
-		summary = l.Summarise(w)
-		return nil
-	})
-	return summary, err
-}
+// Count returns how many worlds there are.
+func (h *Host) Count() int { return int(h.count.Load()) }
+
+// Ticks returns how many ticks the live worlds have taken since the start.
+func (h *Host) Ticks() uint64 { return h.ticks.Load() }
 
 // nextID returns 13 hex digits of Unix milliseconds and 5 of a counter, so that ids sort by
 // age. The caller holds mu.
@@ -84,54 +84,28 @@ func (h *Host) nextID() string {
 	return fmt.Sprintf("%013x%05x", h.lastMilli, h.created%counterRange)
 }
 
-// register adds all the worlds or none, each under the next id that is free.
-func (h *Host) register(lives []*Live, nextID func() string) error {
-	if err := h.CheckMemory(); err != nil {
-		return err
+// list and unlist are called with mu held.
+func (h *Host) list(l *Live) {
+	if h.worlds[l.ID] = l; l.Maker.Key != "" {
+		h.byKey[requestOf(l.Maker)] = l
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if len(h.worlds)+len(lives) > MaxWorlds {
-		return input.Errorf(world.LimitExceeded, "the server holds %d worlds, and %d more would pass its limit of %d; delete some", len(h.worlds), len(lives), MaxWorlds)
-	}
-	for _, l := range lives {
-		for l.ID == "" || h.worlds[l.ID] != nil {
-			l.ID = nextID()
-		}
-		h.worlds[l.ID] = l
-	}
-	return nil
+	h.owned[l.Maker.Actor]++
+	h.count.Add(1)
 }
 
-var safeInURL = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._~-]{0,63}$`)
-
-// AddBatch makes count paused worlds from one config, each with a seed of its own. Their ids are
-// prefix-0000 and so on, unless the prefix is unsafe in a URL.
-func (h *Host) AddBatch(count int, config world.Config, prefix string) (ids []string, err error) {
-	config.AutoStart = false
-	lives := make([]*Live, count)
-	for i := range lives {
-		own, name := config, fmt.Sprintf("%s-%d", prefix, i)
-		own.SetSeed(config.Seed + uint64(i)*num.GoldenGamma)
-		lives[i] = h.newLive(world.New(own, h.Pool), &name)
+func (h *Host) unlist(l *Live) (wasListed bool) {
+	if h.worlds[l.ID] != l {
+		return false
 	}
-	nextID, number := h.nextID, -1
-	if safeInURL.MatchString(prefix) {
-		nextID = func() string {
-			number++
-			return fmt.Sprintf("%s-%04d", prefix, number)
-		}
-	}
-	if err := h.register(lives, nextID); err != nil {
-		return nil, err
-	}
-	for _, l := range lives {
-		ids = append(ids, l.ID)
-	}
-	return ids, nil
+	delete(h.worlds, l.ID)
+	delete(h.byKey, requestOf(l.Maker))
+	h.owned[l.Maker.Actor]--
+	h.count.Add(-1)
+	return true
 }
 
-func notFound(id string) error {
+// NoSuchWorld returns the error for an id that no world has.
+func NoSuchWorld(id string) error {
 	return input.Errorf("world_not_found", "there is no world %q", input.Shorten(id))
 }
 
@@ -142,40 +116,76 @@ func (h *Host) Find(id string) (*Live, error) {
 	if l := h.worlds[id]; l != nil {
 		return l, nil
 	}
-	return nil, notFound(id)
+	return nil, NoSuchWorld(id)
 }
 
-// Delete removes a world at once, even in the middle of a step.
-func (h *Host) Delete(id string) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	l := h.worlds[id]
-	if l == nil {
-		return notFound(id)
+// Delete removes the world at once, even in the middle of a step, and even if it is damaged.
+func (l *Live) Delete(ctx context.Context) error {
+	err := l.Await(ctx)
+	switch {
+	case isCancellation(err):
+	case l.seen.Load() == nil:
+		err = l.recovery.found.Destroy()
+	default:
+		err = l.journal.Destroy()
 	}
-	delete(h.worlds, id)
-	l.close()
+	if err != nil {
+		return err
+	}
+	if !l.discard() {
+		return NoSuchWorld(l.ID)
+	}
+	if l.IsDurable(ctx) {
+		slog.Info("a world was deleted", "world", l.ID, "actor", callerOf(ctx).Actor)
+	}
 	return nil
 }
 
-// List returns every world, by id. A world in the middle of a long tick is shown as it was last seen.
-func (h *Host) List(ctx context.Context) []Summary {
+// discard forgets a world that is not in the store.
+func (l *Live) discard() (wasListed bool) {
+	l.host.mu.Lock()
+	defer l.host.mu.Unlock()
+	if !l.host.unlist(l) {
+		return false
+	}
+	if l.close(); l.journal != nil && l.journal.Durable() {
+		go func() {
+			l.changes <- struct{}{}
+			l.journal.Release()
+		}()
+	}
+	return true
+}
+
+// Worlds returns every world, by id.
+func (h *Host) Worlds() []*Live {
 	h.mu.RLock()
+	defer h.mu.RUnlock()
 	lives := make([]*Live, 0, len(h.worlds))
 	for _, id := range slices.Sorted(maps.Keys(h.worlds)) {
 		lives = append(lives, h.worlds[id])
 	}
-	h.mu.RUnlock()
+	return lives
+}
 
+// Summaries returns worlds in brief. One in the middle of a long tick is shown as it was last seen.
+func Summaries(ctx context.Context, lives []*Live) ([]Summary, error) {
+	for _, l := range lives {
+		if err := l.Await(ctx); isCancellation(err) {
+			return nil, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
 	defer cancel()
 	summaries := make([]Summary, len(lives))
 	for i, l := range lives {
-		_ = l.Read(ctx, func(w *world.World) error { // on failure the last summary stands
-			l.Summarise(w)
-			return nil
-		})
-		summaries[i] = l.lastSummary()
+		_, _ = l.Summary(ctx) // on failure the last one stands
+		if damage := l.Await(ctx); damage != nil {
+			summaries[i] = Summary{ID: l.ID, Name: l.Name, Durable: true, Owner: l.Maker.Actor, Damaged: damage.Error()}
+			summaries[i].Paused = true
+		} else {
+			summaries[i] = *l.seen.Load()
+		}
 	}
-	return summaries
+	return summaries, nil
 }

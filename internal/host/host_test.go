@@ -18,19 +18,19 @@ func inVirtualTime(t *testing.T, dt float64, test func(t *testing.T, l *Live)) {
 	synctest.Test(t, func(t *testing.T) {
 		h, config := New(nil), world.DefaultConfig()
 		config.DT = dt
-		summary, err := h.Add(world.New(config, nil), nil, "")
+		summary, err := h.Add(t.Context(), world.New(config, nil), nil, "")
 		if err != nil {
 			t.Fatal(err)
 		}
 		l, _ := h.Find(summary.ID)
 		test(t, l)
-		h.Close()
+		_ = h.Close()
 		time.Sleep(time.Second)
 	})
 }
 
 func change(t *testing.T, l *Live, f func(w *world.World)) (summary Summary) {
-	if _, err := l.Change(t.Context(), func(w *world.World) error { f(w); summary = l.Summarise(w); return nil }); err != nil {
+	if _, err := l.Change(t.Context(), nil, func(w *world.World) error { f(w); summary = l.Summarise(w); return nil }); err != nil {
 		t.Fatal(err)
 	}
 	return summary
@@ -147,7 +147,7 @@ func TestIDsSortByAge(t *testing.T) {
 
 func TestBatchOfOneBallWorldsFitsIn100MB(t *testing.T) {
 	h := New(nil)
-	ids, err := h.AddBatch(4096, world.DefaultConfig(), "env")
+	ids, err := h.AddBatch(t.Context(), 4096, world.DefaultConfig(), "env")
 	events, _ := world.ParseEvents(`[{"type": "spawn_sphere", "pos": [0, 0.1, 0], "radius": 0.1}]`)
 	for i := 0; i < len(ids) && err == nil; i++ {
 		l, _ := h.Find(ids[i])
@@ -158,7 +158,7 @@ func TestBatchOfOneBallWorldsFitsIn100MB(t *testing.T) {
 	if runtime.ReadMemStats(&stats); err != nil || stats.HeapAlloc > 40e6 { // the collector may double it
 		t.Errorf("the heap is %d bytes; %v", stats.HeapAlloc, err)
 	}
-	h.Close()
+	_ = h.Close()
 }
 
 func TestNothingGrowsOverTheMemoryLimit(t *testing.T) {
@@ -166,7 +166,7 @@ func TestNothingGrowsOverTheMemoryLimit(t *testing.T) {
 		spawn, _ := world.ParseEvents(`[{"type": "spawn_sphere", "pos": [0, 1, 0], "radius": 0.1}]`)
 		ignore := func(*world.World, Stepped) {}
 		l.host.MaxMemory = 1
-		_, forking := l.Fork(t.Context(), nil)
+		_, _, forking := l.Fork(t.Context(), nil, nil)
 		_, storing := l.TakeSnapshot(t.Context())
 		for _, err := range []error{forking, storing, l.Step(t.Context(), spawn, 1, ignore)} {
 			if err == nil || !strings.Contains(err.Error(), "--max-memory") {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"worldsim/internal/store"
 	"worldsim/internal/world"
 )
 
@@ -14,45 +15,61 @@ import (
 // changes interleave. The state lock is released between ticks, so readers and streams get in
 // during a long step.
 type Live struct {
-	ID   string
-	Name *string
+	store.Identity
 
 	host           *Host
 	changes, state lock
 	deleted        chan struct{}
+	recovery       *recovery // nil unless the world was in the store at the start
+	damage         atomic.Pointer[error]
 	current        atomic.Pointer[world.World] // replaced by a restore
 	seen           atomic.Pointer[Summary]
 	frame          atomic.Pointer[Frame]
+	journal        *store.Journal
+	unsynced       bool // guarded by changes
 
 	// The rest is guarded by state.
-	revision  uint64 // rises with every change
-	clock     clock
-	snapshots []snapshot
+	revision uint64 // rises with every change
+	clock    clock
+	commands commandCounts
 	// sheet is the newest binary frame, which streams with the same options share.
 	sheet        *SheetFrame
 	sheetOptions world.SheetOptions
 }
 
-func (h *Host) newLive(w *world.World, name *string) *Live {
-	l := &Live{Name: name, host: h, changes: make(lock, 1), state: make(lock, 1), deleted: make(chan struct{})}
+func (h *Host) newLive(identity store.Identity) *Live {
+	return &Live{Identity: identity, host: h, changes: make(lock, 1), state: make(lock, 1), deleted: make(chan struct{})}
+}
+
+// hold gives a new Live its world, before anything can read it.
+func (l *Live) hold(journal *store.Journal, w *world.World) {
+	l.journal, l.clock.tickMS = journal, w.Pacing.BudgetMS
 	l.current.Store(w)
-	l.clock.tickMS = w.Pacing.BudgetMS
 	l.Summarise(w)
-	return l
 }
 
 func (l *Live) close() {
 	close(l.deleted)
-	l.current.Load().Abandon()
+	if w := l.current.Load(); w != nil {
+		w.Abandon()
+	}
 }
 
 // Deleted is closed when the world is deleted.
 func (l *Live) Deleted() <-chan struct{} { return l.deleted }
 
+// acquire first waits for a world that is being recovered.
 func (l *Live) acquire(ctx context.Context, k lock) error {
+	if err := l.Await(ctx); err != nil {
+		return err
+	}
 	err := k.acquire(ctx, l.deleted)
+	if err == nil && isClosed(l.deleted) {
+		k.release()
+		err = errDeleted
+	}
 	if errors.Is(err, errDeleted) {
-		return notFound(l.ID)
+		return NoSuchWorld(l.ID)
 	}
 	return err
 }
@@ -63,39 +80,11 @@ func (l *Live) Read(ctx context.Context, read func(w *world.World) error) error 
 		return err
 	}
 	defer l.state.release()
-	var err error
-	if !isClosed(l.deleted) {
-		err = read(l.current.Load())
-	}
+	err := read(l.current.Load())
 	if isClosed(l.deleted) { // its work may have been cut short
-		return notFound(l.ID)
+		return NoSuchWorld(l.ID)
 	}
 	return err
-}
-
-// write is Read for a caller that holds changes. Once a change has begun it is seen through.
-func (l *Live) write(change func(w *world.World) error) error {
-	return l.Read(context.Background(), func(w *world.World) error {
-		l.revision++
-		return change(w)
-	})
-}
-
-// Change runs a function that changes the world, and returns the warnings that arose. Afterwards
-// the clock runs if the world's pacing says so.
-func (l *Live) Change(ctx context.Context, change func(w *world.World) error) (warnings []string, err error) {
-	if err := l.acquire(ctx, l.changes); err != nil {
-		return nil, err
-	}
-	defer l.changes.release()
-	err = l.write(func(w *world.World) error {
-		defer l.startClock()
-		err := change(w)
-		notices := w.TakeNotices()
-		warnings = notices.All.List()
-		return err
-	})
-	return warnings, err
 }
 
 // Summary is a world in brief.
@@ -104,17 +93,30 @@ type Summary struct {
 	Name *string `json:"name"`
 	world.Status
 	AchievedRate float64 `json:"achieved_rate" doc:"Simulated seconds per real second of late; under rate when the world is overloaded"`
+	Durable      bool    `json:"durable" doc:"Whether it outlives the process; never on a server with --memory"`
+	EarliestTick uint64  `json:"earliest_tick" doc:"The first that at_tick can reopen"`
+	Owner        string  `json:"owner,omitempty" doc:"The actor that made it"`
+	Stalled      string  `json:"stalled,omitempty" doc:"Why a running world waits, such as a full disk"`
+	Damaged      string  `json:"damaged,omitempty" doc:"Why it cannot be opened. The rest then means nothing"`
 }
 
-// Summarise returns the world in brief. It must be called within Read, Change or Step.
+// Summarise returns the world, or its past, in brief. It must be called within Read, Change or Step.
 func (l *Live) Summarise(w *world.World) Summary {
-	summary := Summary{l.ID, l.Name, w.Status(), l.clock.achievedRate(w)}
-	l.seen.Store(&summary)
+	summary := Summary{
+		ID: l.ID, Name: l.Name, Status: w.Status(), AchievedRate: l.clock.achievedRate(w),
+		Durable: l.journal.Durable(), EarliestTick: l.journal.Earliest(), Owner: l.Maker.Actor, Stalled: l.clock.stalled,
+	}
+	if w == l.current.Load() {
+		l.seen.Store(&summary)
+	}
 	return summary
 }
 
-func (l *Live) lastSummary() Summary {
-	summary := *l.seen.Load()
-	summary.ID = l.ID // the first was made before the world had one
-	return summary
+// Summary returns the world in brief.
+func (l *Live) Summary(ctx context.Context) (summary Summary, err error) {
+	err = l.Read(ctx, func(w *world.World) error {
+		summary = l.Summarise(w)
+		return nil
+	})
+	return summary, err
 }

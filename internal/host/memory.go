@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"worldsim/internal/format/input"
-	"worldsim/internal/world"
 )
 
 // memoryGuard keeps many requests, each within its own limits, from exhausting the machine together.
@@ -36,7 +35,19 @@ func (h *Host) checkRoomFor(bytes uint64) error {
 		h.memory.collected = time.Now()
 	}
 	if held := heapBytes() + bytes; held > h.MaxMemory {
-		return input.Errorf(world.LimitExceeded, "the server would hold %d MB, and its limit is %d MB; delete worlds or snapshots, or raise --max-memory", held/1e6, h.MaxMemory/1e6)
+		return input.Errorf(OutOfMemory, "the server would hold %d MB, and its limit is %d MB; delete worlds or snapshots, or raise --max-memory", held/1e6, h.MaxMemory/1e6)
 	}
 	return nil
+}
+
+// budget returns the bytes of its past that one world may keep. Those in memory share a quarter of MaxMemory.
+func (h *Host) budget(durable bool) int {
+	const mostInMemory = 64e6
+	switch {
+	case durable:
+		return h.Retain
+	case h.MaxMemory == 0:
+		return min(h.Retain, mostInMemory)
+	}
+	return min(h.Retain, mostInMemory, int(h.MaxMemory/4)/max(h.Count(), 1))
 }

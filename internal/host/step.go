@@ -7,57 +7,111 @@ import (
 	"time"
 
 	"worldsim/internal/format/input"
-	"worldsim/internal/num"
 	"worldsim/internal/world"
 )
 
 // Stepped is what came of a step.
 type Stepped struct {
-	Created  []uint64 // per event, the id of what it created, or 0
-	Warnings []string
-	TickMS   float64 // mean wall time
+	Created  []uint64 `json:"created,omitempty"` // per event, the id of what it created, or 0
+	Warnings []string `json:"warnings,omitempty"`
+	TickMS   float64  `json:"tick_ms"` // mean wall time
 }
 
-// Step queues events, takes exactly that many ticks, and calls then before anything else can
-// change the world. A step that is refused changes nothing.
+// stepping is a step that is under way.
+type stepping struct {
+	*Live
+	caller       *Caller
+	events       world.Events
+	ticks, taken int
+	busy         time.Duration
+	out          Stepped
+}
+
+// Step queues events, takes exactly that many ticks, and calls then before anything else can change
+// the world. A step that is refused, that cannot be stored, or whose caller leaves, changes nothing.
 func (l *Live) Step(ctx context.Context, events world.Events, ticks int, then func(*world.World, Stepped)) error {
 	if err := l.acquire(ctx, l.changes); err != nil {
 		return err
 	}
 	defer l.changes.release()
-	var out Stepped
-	var busy time.Duration
-	for tick := range ticks {
-		err := l.write(func(w *world.World) (err error) {
-			if tick == 0 {
-				if err = w.CheckTick(events); err == nil && w.Grows(events) {
-					err = l.host.CheckMemory()
-				}
-				if err == nil {
-					out.Created, err = w.Enqueue(events)
-				}
-			}
-			if err == nil {
-				start := time.Now()
-				err = w.Tick()
-				busy += time.Since(start)
-			}
-			if err == nil && tick == ticks-1 {
-				out.finish(w, busy/time.Duration(ticks))
-				then(w, out)
-			} else if err != nil {
-				keepAdjustments(w)
-			}
-			return err
-		})
-		if err != nil && tick > 0 {
-			return input.Prefix(fmt.Sprintf("after %d of %d ticks: ", tick, ticks), err)
-		}
+	s := stepping{Live: l, caller: callerOf(ctx), events: events, ticks: ticks}
+	if receipt, err := l.answerAgain(s.caller, &s.out); receipt != nil {
 		if err != nil {
 			return err
 		}
+		_, err = l.ReadAt(ctx, &receipt.Until, func(w *world.World) error { then(w, s.out); return nil })
+		return input.Prefix("the step was taken before, and its reply cannot be given again: ", err)
 	}
-	return nil
+	var err error
+	for err == nil && s.taken < ticks {
+		err = l.write(func(w *world.World) error {
+			if err := s.advance(ctx, w); err != nil || s.taken < ticks {
+				return err
+			}
+			s.out.finish(w, s.busy/time.Duration(ticks))
+			err := l.end(w, &s.out)
+			if err == nil {
+				then(w, s.out)
+			}
+			return err
+		})
+	}
+	l.host.ticks.Add(uint64(s.taken))
+	return l.commit(err)
+}
+
+func (s *stepping) start(ctx context.Context, w *world.World) error {
+	err := w.CheckTick(s.events)
+	if err == nil && s.caller.hasLeft(ctx) {
+		err = ctx.Err()
+	}
+	if err == nil && w.Grows(s.events) {
+		err = s.host.CheckMemory()
+	}
+	if err == nil {
+		err = s.begin(w, s.caller.Origin, s.ticks)
+	}
+	if err != nil {
+		return err
+	}
+	if s.out.Created, err = s.enqueue(s.caller, w, s.events); err != nil {
+		s.journal.Drop()
+	}
+	return err
+}
+
+// advance takes one tick. If that fails, the change is over.
+func (s *stepping) advance(ctx context.Context, w *world.World) error {
+	if s.taken == 0 {
+		if err := s.start(ctx, w); err != nil {
+			return err
+		}
+	}
+	start := time.Now()
+	wasCutShort, failure := tickUnless(ctx, w)
+	cost := time.Since(start)
+	if wasCutShort || s.taken+1 < s.ticks && s.caller.hasLeft(ctx) {
+		return s.undoOn(ctx.Err())
+	}
+	if failure == nil {
+		s.taken, s.busy = s.taken+1, s.busy+cost
+		return s.note(w, cost)
+	}
+	if keepAdjustments(w); s.taken > 0 {
+		failure = input.Prefix(fmt.Sprintf("after %d of %d ticks: ", s.taken, s.ticks), failure)
+	}
+	return s.endRefused(w, w.Now()-uint64(s.taken), failure)
+}
+
+// tickUnless abandons the tick of a large world when ctx ends, which leaves that world unusable.
+func tickUnless(ctx context.Context, w *world.World) (wasCutShort bool, err error) {
+	const large = 8 << 20 // bytes
+	if w.Footprint() < large {
+		return false, w.Tick()
+	}
+	stop := context.AfterFunc(ctx, w.Abandon)
+	err = w.Tick()
+	return !stop(), err
 }
 
 func (s *Stepped) finish(w *world.World, perTick time.Duration) {
@@ -75,39 +129,4 @@ func (s *Stepped) finish(w *world.World, perTick time.Duration) {
 func keepAdjustments(w *world.World) {
 	notices := w.TakeNotices()
 	w.RecordErrors(notices.Adjustments.List()...)
-}
-
-// Member is one world of a batch, and the events for it.
-type Member struct {
-	*Live
-	Events world.Events
-}
-
-// CheckAll runs check on every member, and returns the first failure with its world named.
-func CheckAll(ctx context.Context, members []Member, check func(*world.World, world.Events) error) error {
-	for _, m := range members {
-		if err := m.Read(ctx, func(w *world.World) error { return check(w, m.Events) }); err != nil {
-			return input.Prefix("world "+m.ID+": ", err)
-		}
-	}
-	return nil
-}
-
-// EachInParallel calls work for 0 to n − 1, shared among the pool's threads.
-func (h *Host) EachInParallel(n int, work func(i int)) {
-	const chunks = 64
-	run := num.Runner{Pool: h.Pool}
-	task := eachTask{n, num.Chunks(n, chunks), work}
-	run.Run(num.Chunks(n, task.size), task)
-}
-
-type eachTask struct {
-	n, size int
-	work    func(i int)
-}
-
-func (t eachTask) RunChunk(chunk int) {
-	for i, end := num.ChunkRange(chunk, t.n, t.size); i < end; i++ {
-		t.work(i)
-	}
 }

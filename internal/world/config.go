@@ -23,6 +23,8 @@ type Config struct {
 	Gravity   num.Vec3     `json:"gravity" limit:"1e6" doc:"On bodies and water, m/s²"`
 	Quality   Tier         `json:"quality"`
 	Systems   SystemConfig `json:"systems"`
+	Durable   bool         `json:"durable" doc:"The world outlives the process, on a server that has a data directory. False by default in a batch"`
+	History   *History     `json:"history" doc:"Rows to keep of each tick; none if null"`
 }
 
 // SystemConfig is the settings of each solver.
@@ -81,7 +83,7 @@ const StandardGravity = 9.80665
 // DefaultConfig returns the config of a world that sets nothing.
 func DefaultConfig() Config {
 	c := Config{
-		AutoStart: true, DT: 1.0 / 60, Container: true, Quality: Medium,
+		AutoStart: true, DT: 1.0 / 60, Container: true, Quality: Medium, Durable: true,
 		Bounds: num.Box{Min: num.V(-2, 0, -2), Max: num.V(2, 4, 2)}, Gravity: num.V(0, -StandardGravity, 0),
 		Systems: SystemConfig{
 			Rigid: RigidConfig{Restitution: 0.6, Friction: 0.35, Substeps: 2, Sleep: true},

@@ -34,7 +34,9 @@ func (e *setQuality) apply(w *World, _ uint64) error {
 
 // SetTier changes the tier now, ahead of the queue, and logs the change.
 func (w *World) SetTier(tier Tier, lock bool) {
-	w.execute(Command{Event: &setQuality{header("set_quality"), tier, lock}})
+	event := &setQuality{header("set_quality"), tier, lock}
+	w.record(Input{Events: Events{event}, Then: jumpedQueue})
+	w.execute(Command{Event: event})
 }
 
 // removal is embedded by events that may set a name free.

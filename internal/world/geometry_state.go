@@ -32,11 +32,7 @@ func (w *World) geometryRows() (rows []geometryRow) {
 }
 
 // loadGeometry gives the bodies that a document brought their geometry.
-func (w *World) loadGeometry(r *input.Reader, document input.Value) error {
-	list := document.Get("geometry")
-	if !list.Absent() && (!list.IsList() || document.Get("rigid").Absent()) {
-		return r.Failf("geometry", "is %s; it must be a list, beside a rigid section", list)
-	}
+func (w *World) loadGeometry(r *input.Reader, list input.Value) error {
 	for i, item := range list.Items {
 		if err := r.Key("geometry", func() error { return r.Index(i, func() error { return w.loadGeometryRow(r, item) }) }); err != nil {
 			return err

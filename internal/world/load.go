@@ -70,7 +70,10 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 	if err := w.loadTables(r, document); err != nil {
 		return err
 	}
-	if err := w.loadGeometry(r, document); err != nil {
+	if list := document.Get("geometry"); !list.Absent() && (!list.IsList() || document.Get("rigid").Absent()) {
+		return r.Failf("geometry", "is %s; it must be a list, beside a rigid section", list)
+	}
+	if err := w.loadGeometry(r, document.Get("geometry")); err != nil {
 		return err
 	}
 	if err := r.Key("heat", func() error { return w.loadHeat(r, d.Heat) }); err != nil {
@@ -80,7 +83,11 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 	if err := w.loadCommands(r, &d); err != nil {
 		return err
 	}
-	return errors.Join(w.settleIDs(r, document), w.checkMaterials(), w.rigid.Check(), w.fluid.Check(), w.heat.Check(), w.nbody.Check())
+	return errors.Join(w.settleIDs(r, document), w.checkState())
+}
+
+func (w *World) checkState() error {
+	return errors.Join(w.checkMaterials(), w.rigid.Check(), w.fluid.Check(), w.heat.Check(), w.nbody.Check())
 }
 
 func (w *World) loadScalars(r *input.Reader, d *documentKeys) error {
@@ -171,25 +178,32 @@ func (w *World) loadLists(r *input.Reader, d *documentKeys) {
 	}
 }
 
-// loadCommands refuses a queue that it cannot read. The log changes no tick, so an entry that
-// cannot be read is only warned of.
-func (w *World) loadCommands(r *input.Reader, d *documentKeys) error {
+func (w *World) loadQueue(r *input.Reader, list input.Value) error {
 	w.queue = queue{}
-	if !d.Queue.Absent() && !d.Queue.IsList() {
-		return r.Failf("queue", "is %s; it must be a list", d.Queue)
+	if !list.Absent() && !list.IsList() {
+		return r.Failf("queue", "is %s; it must be a list", list)
 	}
-	if !d.Log.Absent() && !d.Log.IsList() {
-		return r.Failf("replay_log", "is %s; it must be a list", d.Log)
-	}
-	if n := d.Queue.Len(); n > MaxQueue {
+	if n := list.Len(); n > MaxQueue {
 		return r.Failf("queue", "has %d events; the limit is %d", n, MaxQueue)
 	}
-	for i, item := range d.Queue.Items {
+	for i, item := range list.Items {
 		c, err := readCommand(item)
 		if err != nil {
 			return r.Failf(fmt.Sprintf("queue[%d]", i), "cannot be read: %v", err)
 		}
 		w.queue.push(c)
+	}
+	return nil
+}
+
+// loadCommands refuses a queue that it cannot read. The log changes no tick, so an entry that
+// cannot be read is only warned of.
+func (w *World) loadCommands(r *input.Reader, d *documentKeys) error {
+	if err := w.loadQueue(r, d.Queue); err != nil {
+		return err
+	}
+	if !d.Log.Absent() && !d.Log.IsList() {
+		return r.Failf("replay_log", "is %s; it must be a list", d.Log)
 	}
 	if d.Log.Absent() {
 		return nil

@@ -61,23 +61,30 @@ func (w *World) loadTable(r *input.Reader, table state.Table, section input.Valu
 		return err
 	}
 	// Lowering the tier deletes nothing, so a world may hold as much as the highest tier allows.
-	most := MaxBodies + MaxPointMasses + MaxHeatSources
-	switch c := &w.config.Systems; table.Name() {
-	case "rigid":
-		most = max(capacity(c.Rigid.MaxBodies, 0), High.Limits().Bodies)
-	case "fluid.ports":
-		most = MaxPorts
-	case "fluid", "fluid.heat":
-		most = max(capacity(c.Fluid.MaxParticles, 0), High.Limits().Particles)
-	case "rigid.joints":
-		most = MaxJoints
-	case "nbody":
-		most = MaxPointMasses
-	}
+	c, high := &w.config.Systems, High.Limits()
+	most := mostRows(table.Name(), max(capacity(c.Rigid.MaxBodies, 0), high.Bodies), max(capacity(c.Fluid.MaxParticles, 0), high.Particles))
 	if size.N > most {
 		return r.Failf("n", "is %d; this config allows at most %d", size.N, most)
 	}
 	return loadColumns(r, table, section, size.N)
+}
+
+func mostRows(table string, bodies, particles int) int {
+	switch table {
+	case "rigid":
+		return bodies
+	case "rigid.contacts":
+		return 1 << 24
+	case "fluid.ports":
+		return MaxPorts
+	case "fluid", "fluid.heat":
+		return particles
+	case "rigid.joints":
+		return MaxJoints
+	case "nbody":
+		return MaxPointMasses
+	}
+	return MaxBodies + MaxJoints + MaxPointMasses + MaxHeatSources + MaxPorts
 }
 
 // loadColumns replaces a table with n rows. A column that is missing takes its default, which
@@ -119,7 +126,7 @@ func loadColumn(r *input.Reader, table state.Table, c *state.Column, v input.Val
 	if err != nil || !isText {
 		return r.Failf(c.Name, "is %s; it must be a padded base64 string", v)
 	}
-	if err := table.Unpack(c, packed); err != nil {
+	if err := table.Unpack(c, packed, c.Width()); err != nil {
 		return r.Failf(c.Name, "%v", err)
 	}
 	return nil

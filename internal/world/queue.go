@@ -93,6 +93,9 @@ func (w *World) Enqueue(events Events) ([]uint64, error) {
 	if err := w.Admit(events); err != nil {
 		return nil, err
 	}
+	if len(events) > 0 {
+		w.record(Input{Events: events})
+	}
 	ids := make([]uint64, len(events))
 	for i, event := range events {
 		if _, creates := event.(creator); creates {
@@ -104,7 +107,14 @@ func (w *World) Enqueue(events Events) ([]uint64, error) {
 }
 
 // Flush applies the commands that are due, in order. One that fails is recorded, and the rest still run.
-func (w *World) Flush() (err error) {
+func (w *World) Flush() error {
+	if len(w.queue.due(w.tick)) > 0 && w.halted == "" {
+		w.record(Input{Then: flushed})
+	}
+	return w.flush()
+}
+
+func (w *World) flush() (err error) {
 	defer w.haltOn(&err)
 	due := w.queue.due(w.tick)
 	if len(due) == 0 || w.halted != "" {
@@ -165,6 +175,9 @@ func (w *World) warnf(format string, args ...any) {
 	w.notices.All.Add(text)
 	w.notices.Adjustments.Add(text)
 }
+
+// ForgetErrors empties the event errors.
+func (w *World) ForgetErrors() { w.eventErrors = nil }
 
 // RecordErrors adds to the event errors.
 func (w *World) RecordErrors(texts ...string) {

@@ -19,11 +19,14 @@ func (w *World) Tick() error {
 	if err := w.CheckTick(nil); err != nil {
 		return err
 	}
-	if err := w.Flush(); err != nil {
-		return err
+	err := w.flush()
+	if err == nil {
+		err = cmp.Or(w.advance())
 	}
-	refusal, err := w.advance()
-	return cmp.Or(refusal, err)
+	if err != nil {
+		w.record(Input{Then: tickFailed})
+	}
+	return err
 }
 
 func (w *World) advance() (refusal, err error) {

@@ -24,11 +24,11 @@ const Numerics = 1
 // Pacing says when a host should tick a world. It travels with snapshots and forks, and is no
 // part of the hash.
 type Pacing struct {
-	Paused   bool
-	Rate     float64 // simulated seconds per real second
-	Backlog  float64 // simulated seconds owed
-	BudgetMS float64 // wall time per tick that the quality controller aims under
-	Locked   bool    // the controller may not change the tier
+	Paused   bool    `json:"paused"`
+	Rate     float64 `json:"rate"`      // simulated seconds per real second
+	Backlog  float64 `json:"-"`         // simulated seconds owed
+	BudgetMS float64 `json:"budget_ms"` // wall time per tick that the quality controller aims under
+	Locked   bool    `json:"locked"`    // the controller may not change the tier
 }
 
 // fastestRate returns the highest Rate allowed. WorldSim 0.1 allows 16, and no tick over 0.1 s.
@@ -46,6 +46,12 @@ func (w *World) SetRate(rate float64) (warning string) {
 		return fmt.Sprintf("is %g; it must be from 0 to %g, so %g was used", rate, w.fastestRate(), w.Pacing.Rate)
 	}
 	return ""
+}
+
+// Pace gives the world another's pacing, as far as its dt allows.
+func (w *World) Pace(p Pacing) {
+	w.Pacing, w.Pacing.Backlog = p, 0
+	w.SetRate(p.Rate)
 }
 
 // scalars is the state that is not in a table. It is copied by assignment.
@@ -72,6 +78,8 @@ type World struct {
 
 	queue queue
 	log   commandLog
+	// inputs is nil unless they are being recorded.
+	inputs []Input
 
 	eventErrors []string
 	notices     Notices
@@ -160,6 +168,15 @@ func (w *World) Hash() string {
 // Config returns the settings in force.
 func (w *World) Config() Config { return w.config }
 
+// SetDurable changes a setting that is the host's, and no part of the state.
+func (w *World) SetDurable(durable bool) { w.config.Durable = durable }
+
+// SetHistory does likewise.
+func (w *World) SetHistory(history *History) { w.config.History = history }
+
+// History returns which rows to keep, or nil.
+func (w *World) History() *History { return w.config.History }
+
 // DT returns the length of a tick, s.
 func (w *World) DT() float64 { return w.config.DT }
 
@@ -168,6 +185,9 @@ func (w *World) Halted() bool { return w.halted != "" }
 
 // Tier returns the tier in force.
 func (w *World) Tier() Tier { return w.tier }
+
+// Now returns the number of ticks taken.
+func (w *World) Now() uint64 { return w.tick }
 
 // Clock returns the number of ticks taken and the simulated time, s.
 func (w *World) Clock() (tick uint64, time float64) { return w.tick, w.time }

@@ -43,7 +43,7 @@ func (h *Hash) AddTable(t Table) {
 			for row := range n {
 				digest = xxh3.HashStringSeed(*(*string)(t.cell(c, row)), digest)
 			}
-		case t.allDefault(c):
+		case t.IsDefault(c):
 			continue
 		default:
 			for first := 0; first < n; first += hashChunk {
@@ -57,14 +57,15 @@ func (h *Hash) AddTable(t Table) {
 // AllDefault reports whether no number in the table differs from its default.
 func (t Table) AllDefault() bool {
 	for i := range t.columns {
-		if c := &t.columns[i]; !c.IsText() && !t.allDefault(c) {
+		if c := &t.columns[i]; !c.IsText() && !t.IsDefault(c) {
 			return false
 		}
 	}
 	return true
 }
 
-func (t Table) allDefault(c *Column) bool {
+// IsDefault reports whether a numeric column holds only its default.
+func (t Table) IsDefault(c *Column) bool {
 	base, fallback := t.rows.base(), math.Float64bits(c.Default)
 	for row := range t.Len() {
 		if math.Float64bits(c.get(unsafe.Add(base, uintptr(row)*t.rowSize+c.offset))) != fallback {

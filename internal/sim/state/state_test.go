@@ -60,14 +60,14 @@ func TestColumnsRoundTrip(t *testing.T) {
 		t.Errorf("the default is %v, want 2.5", copied[1].Weight)
 	}
 	for _, c := range from.Columns() {
-		if err := to.Unpack(&c, from.Pack(&c, c.Width(), 1)); err != nil {
+		if err := to.Unpack(&c, from.Pack(&c, c.Width(), 1), c.Width()); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if !slices.Equal(rows, copied) {
 		t.Errorf("got %v, want %v", copied, rows)
 	}
-	if err := to.Unpack(to.Column("count"), from.Pack(from.Column("pz"), 8, 1)); err == nil || !strings.Contains(err.Error(), "whole") {
+	if err := to.Unpack(to.Column("count"), from.Pack(from.Column("pz"), 8, 1), 8); err == nil || !strings.Contains(err.Error(), "whole") {
 		t.Errorf("π in an integer column gave %v", err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -52,6 +53,9 @@ func (t Table) cell(c *Column, row int) unsafe.Pointer {
 	return unsafe.Add(t.rows.base(), uintptr(row)*t.rowSize+c.offset)
 }
 
+// Value returns one number of a column.
+func (t Table) Value(c *Column, row int) float64 { return c.get(t.cell(c, row)) }
+
 // Text returns a copy of a text column.
 func (t Table) Text(c *Column) []string {
 	texts := make([]string, t.Len())
@@ -77,6 +81,19 @@ func (c *Column) Width() int {
 	return 8
 }
 
+// StoredWidth returns the fewest bytes per value that lose nothing.
+func (c *Column) StoredWidth() int {
+	if c.kind == reflect.Float32 {
+		return 4
+	}
+	return c.Width()
+}
+
+// AppendColumn appends a whole numeric column, as Pack would return it.
+func (t Table) AppendColumn(out []byte, c *Column, width int) []byte {
+	return t.appendPacked(slices.Grow(out, t.Len()*width), c, width, 0, t.Len(), 1)
+}
+
 // Pack returns rows 0, stride, 2·stride, … of a numeric column as little-endian values of the
 // given width: 1 for bytes, 4 for float32 or 8 for float64.
 func (t Table) Pack(c *Column, width, stride int) []byte {
@@ -100,17 +117,19 @@ func (t Table) appendPacked(out []byte, c *Column, width, first, end, stride int
 	return out
 }
 
-// Unpack fills a numeric column from values of its own Width. It refuses a value that the
-// column cannot hold.
-func (t Table) Unpack(c *Column, packed []byte) error {
-	if len(packed) != t.Len()*c.Width() {
-		return fmt.Errorf("has %d bytes; %d values need %d", len(packed), t.Len(), t.Len()*c.Width())
+// Unpack fills a numeric column from what Pack returns. It refuses a value that the column cannot hold.
+func (t Table) Unpack(c *Column, packed []byte, width int) error {
+	if len(packed) != t.Len()*width {
+		return fmt.Errorf("has %d bytes; %d values need %d", len(packed), t.Len(), t.Len()*width)
 	}
 	low, high, whole := c.limits()
 	for row := range t.Len() {
 		value := float64(packed[row])
-		if c.Width() == 8 {
+		switch width {
+		case 8:
 			value = math.Float64frombits(binary.LittleEndian.Uint64(packed[8*row:]))
+		case 4:
+			value = float64(math.Float32frombits(binary.LittleEndian.Uint32(packed[4*row:])))
 		}
 		if !(value >= low && value <= high) || whole && value != math.Floor(value) {
 			kind := "a number"

@@ -40,7 +40,7 @@ class _Process:
 
     def __init__(self, flags: list[str]) -> None:
         self._owner = os.getpid()
-        command = [_find_binary(), "serve", "--exit-with-stdin", *flags]
+        command = [_find_binary(), "serve", "--exit-with-stdin", "--memory", *flags]
         with tempfile.TemporaryFile() as errors:
             try:  # in a session of its own, so that Ctrl-C in a notebook does not lose the worlds
                 self._popen = subprocess.Popen(

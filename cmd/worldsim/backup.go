@@ -1,0 +1,93 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"worldsim/internal/api"
+)
+
+const defaultURL = "http://127.0.0.1:8090"
+
+// urlFlag adds --url, and returns a function that checks it.
+func urlFlag(cmd *cobra.Command, usage string) func() (string, error) {
+	base := cmd.Flags().String("url", defaultURL, usage)
+	return func() (string, error) {
+		if parsed, err := url.Parse(*base); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+			return "", fmt.Errorf("--url is %q; it must be like %s", *base, defaultURL)
+		}
+		return strings.TrimRight(*base, "/"), nil
+	}
+}
+
+type backupReport struct {
+	Bytes int64 `json:"bytes"`
+	api.Warned
+}
+
+func backupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "backup FILE.wsim", Short: "Save every durable world of a running server", Args: cobra.ExactArgs(1),
+		Long: "Save every durable world of a running server. If it has tokens, set WORLDSIM_TOKEN to an admin's.",
+	}
+	readURL, report := urlFlag(cmd, "of the server"), reportFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		base, err := readURL()
+		if err != nil {
+			return err
+		}
+		file, err := newDraft(args[0])
+		if err != nil {
+			return err
+		}
+		defer file.discard()
+		out, err := fetchBackup(cmd, base, file)
+		if err == nil {
+			err = file.keep()
+		}
+		if err != nil {
+			return failed(err)
+		}
+		if err := report(out, "saved %d bytes to %s", out.Bytes, args[0]); err != nil || out.Warnings == nil {
+			return err
+		}
+		return failed(errors.New(strings.Join(out.Warnings, "\n")))
+	}
+	return cmd
+}
+
+func fetchBackup(cmd *cobra.Command, base string, to io.Writer) (out backupReport, err error) {
+	request, err := http.NewRequestWithContext(cmd.Context(), http.MethodGet, base+"/v1/backup", nil)
+	if err != nil {
+		return out, err
+	}
+	if token := os.Getenv("WORLDSIM_TOKEN"); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return out, fmt.Errorf("%w; name the server with --url", err)
+	}
+	defer func() { _ = response.Body.Close() }() // it was only read
+	if response.StatusCode != http.StatusOK || response.Header.Get("Content-Type") != "application/x-tar" {
+		var refusal api.ErrorReply
+		_ = json.NewDecoder(response.Body).Decode(&refusal) // without a message, the status is all that we know
+		return out, fmt.Errorf("%s gave no backup, but %s %s", base, response.Status, refusal.Error.Message)
+	}
+	for _, escaped := range response.Header.Values("Worldsim-Warning") {
+		warning, _ := url.PathUnescape(escaped) // the server escaped it
+		out.Warnings = append(out.Warnings, warning)
+	}
+	if out.Bytes, err = io.Copy(to, response.Body); err != nil {
+		return out, fmt.Errorf("the backup was cut short, and not kept: %w", err)
+	}
+	return out, nil
+}

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"io"
+	"net/http"
+	"time"
+	"unicode/utf8"
+
+	"worldsim/internal/host"
+	"worldsim/internal/store"
+)
+
+const archiveMedia = "application/x-tar"
+
+func export(c *call) (download, error) {
+	live, err := c.world()
+	if err != nil {
+		return download{}, err
+	}
+	return c.archive(live.ID, []*host.Live{live}), nil
+}
+
+// backup has each world as it was at some moment of the request.
+func backup(c *call) (download, error) {
+	summaries, err := host.Summaries(c.context(), c.visibleWorlds())
+	var lives []*host.Live
+	for _, summary := range summaries {
+		if summary.Damaged != "" {
+			c.Warnings.Add("left out: " + summary.Damaged)
+		} else if live, err := c.find(summary.ID); err == nil && summary.Config.Durable {
+			lives = append(lives, live)
+		}
+	}
+	return c.archive("backup", lives), err
+}
+
+func (c *call) archive(name string, lives []*host.Live) download {
+	return download{archiveMedia, name + ".wsim", func(out io.Writer) error {
+		to := store.NewExporter(out)
+		for _, live := range lives {
+			err := live.Export(c.context(), to)
+			if _, gone := c.host.Find(live.ID); err != nil && (gone == nil || len(lives) == 1) {
+				return err
+			}
+		}
+		return to.Close()
+	}}
+}
+
+// patientBody gives a client its time afresh for each read, since a body may be of any length.
+type patientBody struct{ *call }
+
+func (b patientBody) Read(into []byte) (int, error) {
+	_ = http.NewResponseController(b.writer).SetReadDeadline(time.Now().Add(readTimeout)) // the read would fail too
+	return b.request.Body.Read(into)
+}
+
+var importParameters = []parameter{{"name", "string", "The new world's; the exported one's if absent"}}
+
+func importWorld(c *call) (Created, error) {
+	var name *string
+	if text, given := c.query["name"]; given {
+		if name = &text; len(text) > 1024 || !utf8.ValidString(text) {
+			return Created{}, c.Failf("?name", "has %d bytes; it must be UTF-8, of at most 1024", len(text))
+		}
+	}
+	body := patientBody{c}
+	summary, err := c.host.Import(c.context(), body, name)
+	if err != nil { // a client that is still sending may never see the reason
+		_, _ = io.CopyN(io.Discard, body, 2*maxBodyBytes)
+	}
+	return createdReply(summary, err)
+}

@@ -1,0 +1,107 @@
+// Package history keeps the rows of a world's ticks, and writes them as Parquet, Arrow and CSV.
+package history
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"worldsim/internal/world"
+)
+
+// Builder packs the rows of one table, tick after tick. A copy may be read while the original
+// goes on, and Fork gives one that may go on too.
+//
+// A part is a line of JSON that lists the fields. Then each tick has its number as a uint64, its
+// time as a float64, its rows as a uint32, and for each field a uint32 length and that many bytes.
+// A length of 0 repeats the tick before, so what does not move costs nothing.
+type Builder struct {
+	Table    string
+	From, To uint64
+	Packed   []byte
+	newest   [][2]int // where each field's last values lie
+}
+
+// Fork returns a builder that shares no memory that either will write.
+func (b Builder) Fork() Builder {
+	b.Packed = slices.Clip(b.Packed)
+	return b
+}
+
+// Add appends a tick, unless it has no rows.
+func (b *Builder) Add(rows *world.Rows) {
+	if rows.N == 0 {
+		return
+	}
+	out, newest := b.Packed, slices.Clone(b.newest)
+	if len(out) == 0 {
+		header, _ := json.Marshal(world.HistoryFields(b.Table)) // strings always encode
+		out, newest, b.From = append(append(out, header...), '\n'), make([][2]int, len(rows.Columns)), rows.Tick
+	}
+	out = binary.LittleEndian.AppendUint64(out, rows.Tick)
+	out = binary.LittleEndian.AppendUint64(out, math.Float64bits(rows.Time))
+	out = binary.LittleEndian.AppendUint32(out, uint32(rows.N))
+	for i, column := range rows.Columns {
+		if bytes.Equal(column, out[newest[i][0]:newest[i][1]]) {
+			out = binary.LittleEndian.AppendUint32(out, 0)
+			continue
+		}
+		if cap(out)-len(out) < 4+len(column) {
+			out = slices.Grow(out, len(out)+4+len(column)) // append grows a large slice by only a quarter
+		}
+		out = append(binary.LittleEndian.AppendUint32(out, uint32(len(column))), column...)
+		newest[i] = [2]int{len(out) - len(column), len(out)}
+	}
+	b.Packed, b.newest, b.To = out, newest, rows.Tick
+}
+
+var errCutShort = errors.New("the rows are cut short")
+
+// Read calls visit for the ticks of a part that are from one to another. The rows have the fields
+// of this release; one that the part lacks is zeros or empty text.
+func Read(table string, part []byte, from, to uint64, visit func(*world.Rows) error) error {
+	header, part, _ := bytes.Cut(part, []byte("\n"))
+	var stored []world.Field
+	if err := json.Unmarshal(header, &stored); err != nil {
+		return fmt.Errorf("the fields cannot be read: %w", err)
+	}
+	fields, columns := world.HistoryFields(table), map[world.Field][]byte{}
+	rows := world.Rows{Columns: make([][]byte, len(fields))}
+	for len(part) > 0 {
+		if len(part) < 20 {
+			return errCutShort
+		}
+		rows.Tick, rows.Time = binary.LittleEndian.Uint64(part), math.Float64frombits(binary.LittleEndian.Uint64(part[8:]))
+		rows.N, part = int(min(binary.LittleEndian.Uint32(part[16:]), world.MaxParticles)), part[20:]
+		for _, field := range stored {
+			if len(part) < 4 || uint64(len(part)-4) < uint64(binary.LittleEndian.Uint32(part)) {
+				return errCutShort
+			}
+			end := 4 + int(binary.LittleEndian.Uint32(part))
+			if end > 4 {
+				columns[field] = part[4:end]
+			}
+			part = part[end:]
+		}
+		if rows.Tick < from || rows.Tick > to {
+			continue
+		}
+		for i, field := range fields {
+			column, found := columns[field]
+			if !found && field.Kind != world.TextField {
+				column = make([]byte, 8*rows.N)
+			}
+			if rows.Columns[i] = column; field.Kind != world.TextField && len(column) != 8*rows.N {
+				return fmt.Errorf("%s has %d bytes for %d rows at tick %d", field.Name, len(column), rows.N, rows.Tick)
+			}
+		}
+		if err := visit(&rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package host
+
+import (
+	"context"
+	"time"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/store"
+	"worldsim/internal/world"
+)
+
+// Error codes of what may succeed later.
+const (
+	OverQuota     = "quota_exceeded"
+	TooManyWorlds = "too_many_worlds"
+	OutOfMemory   = "out_of_memory"
+)
+
+// Caller is who asks for a change, and what they are allowed.
+type Caller struct {
+	store.Origin
+	Since                   time.Time // when the request came
+	CommandsPerTick, Worlds int       // 0 is no quota
+}
+
+type callerKey struct{}
+
+// WithCaller returns a context whose changes are recorded as the caller's.
+func WithCaller(ctx context.Context, caller *Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+func callerOf(ctx context.Context) *Caller {
+	if caller, ok := ctx.Value(callerKey{}).(*Caller); ok {
+		return caller
+	}
+	return &Caller{Origin: store.Origin{Action: "local"}}
+}
+
+// hasLeft lets short work finish: a client that closes its side after sending looks like one that has gone.
+func (c *Caller) hasLeft(ctx context.Context) bool {
+	return ctx.Err() != nil && time.Since(c.Since) > 100*time.Millisecond
+}
+
+// commandCounts is how many events each actor with a quota has sent at one tick.
+type commandCounts struct {
+	tick    uint64
+	byActor map[string]int
+}
+
+// enqueue queues events within the caller's quota.
+func (l *Live) enqueue(caller *Caller, w *world.World, events world.Events) ([]uint64, error) {
+	if caller.CommandsPerTick == 0 {
+		return w.Enqueue(events)
+	}
+	if l.commands.byActor == nil || l.commands.tick != w.Now() {
+		l.commands = commandCounts{w.Now(), map[string]int{}}
+	}
+	if sent := l.commands.byActor[caller.Actor]; sent+len(events) > caller.CommandsPerTick {
+		return nil, input.Errorf(OverQuota, "%d events after %d at tick %d would pass the quota commands_per_tick, %d", len(events), sent, w.Now(), caller.CommandsPerTick)
+	}
+	ids, err := w.Enqueue(events)
+	l.commands.byActor[caller.Actor] += len(ids)
+	return ids, err
+}

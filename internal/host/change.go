@@ -1,0 +1,176 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"worldsim/internal/store"
+	"worldsim/internal/world"
+)
+
+// A change holds the changes lock throughout. It calls begin, note and end with the state lock
+// too, and then commit without it, so that readers do not wait for the disk.
+
+// write is Read for a caller that holds changes.
+func (l *Live) write(change func(w *world.World) error) error {
+	return l.Read(context.Background(), func(w *world.World) error {
+		l.revision++
+		return change(w)
+	})
+}
+
+func (l *Live) begin(w *world.World, origin store.Origin, ticks int) error {
+	if ticks > 0 {
+		if err := l.checkRoomForHistory(w); err != nil {
+			return err
+		}
+	}
+	return l.journal.Begin(w, origin, ticks)
+}
+
+func (l *Live) checkRoomForHistory(w *world.World) error {
+	if w.History() == nil || l.journal.Durable() {
+		return nil
+	}
+	return l.host.CheckMemory()
+}
+
+// note takes in a tick. If that fails, the whole change has been undone.
+func (l *Live) note(w *world.World, cost time.Duration) error {
+	err := l.journal.Note(w, cost)
+	if err == nil && w.Now()%16 == 0 {
+		err = l.checkRoomForHistory(w)
+	}
+	return l.undoOn(err)
+}
+
+// end makes the change's record. If that fails, the change has been undone.
+func (l *Live) end(w *world.World, result any) error {
+	err := l.journal.Note(w, 0)
+	if err == nil {
+		err = l.journal.End(w, result)
+	}
+	l.unsynced = err == nil
+	return l.undoOn(err)
+}
+
+// endRefused records what a change did before it was refused, if it did anything.
+func (l *Live) endRefused(w *world.World, since uint64, refusal error) error {
+	if err := l.undoOn(l.journal.Note(w, 0)); err != nil {
+		return err
+	}
+	if w.Now() == since && !l.journal.IsEventful(w) {
+		l.journal.Drop()
+	} else if err := l.end(w, nil); err != nil {
+		return err
+	}
+	return refusal
+}
+
+// undoOn puts the world back as it was at begin, if there is a cause.
+func (l *Live) undoOn(cause error) error {
+	if cause == nil || isClosed(l.deleted) {
+		return cause
+	}
+	w, err := l.journal.Undo(l.current.Load())
+	if l.current.Store(w); err != nil {
+		l.markDamaged(err)
+	}
+	return cause
+}
+
+// commit returns outcome once the record that end made, if any, is stored.
+func (l *Live) commit(outcome error) error {
+	if !l.unsynced {
+		return outcome
+	}
+	l.unsynced = false
+	if failure := l.journal.Sync(); failure != nil {
+		return l.write(func(*world.World) error {
+			defer l.startClock()
+			return l.undoOn(failure)
+		})
+	}
+	return outcome
+}
+
+// answerAgain reports whether the caller's request has been applied before, and then fills result as it was.
+func (l *Live) answerAgain(caller *Caller, result any) (receipt *store.Record, err error) {
+	if receipt, err = l.journal.Receipt(caller.Origin); receipt != nil && err == nil {
+		err = json.Unmarshal(receipt.Result, result)
+	}
+	return receipt, err
+}
+
+// changed is what a receipt keeps of a change.
+type changed struct {
+	Result   any      `json:"result"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Change runs a function that changes the world and fills result, which is a pointer or nil. It
+// returns the warnings that arose, once the change is stored. A request that repeats an
+// idempotency key gets the same result, and the function is not run.
+func (l *Live) Change(ctx context.Context, result any, change func(w *world.World) error) (warnings []string, err error) {
+	return l.prepareAndChange(ctx, result, nil, change)
+}
+
+// prepareAndChange first runs prepare, during which the world can be read and does not change.
+func (l *Live) prepareAndChange(ctx context.Context, result any, prepare func() error, change func(w *world.World) error) ([]string, error) {
+	if err := l.acquire(ctx, l.changes); err != nil {
+		return nil, err
+	}
+	defer l.changes.release()
+	caller, out := callerOf(ctx), changed{Result: result}
+	if receipt, err := l.answerAgain(caller, &out); receipt != nil {
+		return out.Warnings, err
+	}
+	if prepare != nil {
+		if err := prepare(); err != nil {
+			return nil, err
+		}
+	}
+	err := l.commit(l.write(func(w *world.World) error {
+		if err := l.begin(w, caller.Origin, 0); err != nil {
+			return err
+		}
+		defer l.startClock()
+		since, refusal := w.Now(), change(w)
+		w = l.current.Load() // a restore replaces it
+		notices := w.TakeNotices()
+		if out.Warnings = notices.All.List(); refusal != nil {
+			return l.endRefused(w, since, refusal)
+		}
+		return l.end(w, out)
+	}))
+	return out.Warnings, err
+}
+
+// Enqueue queues events, and returns for each the id of what it will create, or 0.
+func (l *Live) Enqueue(ctx context.Context, events world.Events) (ids []uint64, err error) {
+	_, err = l.Change(ctx, &ids, func(w *world.World) (err error) {
+		ids, err = l.enqueue(callerOf(ctx), w, events)
+		return err
+	})
+	return ids, err
+}
+
+// checkpoint leaves a restart nothing to replay. The caller holds changes.
+func (l *Live) checkpoint() error {
+	return l.commit(l.write(func(w *world.World) error {
+		if l.journal.IsCheckpointed(w) {
+			return nil
+		}
+		if err := l.begin(w, store.Origin{Action: store.Ran}, 0); err != nil {
+			return err
+		}
+		l.journal.Checkpoint()
+		return l.end(w, nil)
+	}))
+}
+
+func isCancellation(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}

@@ -1,0 +1,184 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync/atomic"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/num"
+	"worldsim/internal/store"
+	"worldsim/internal/world"
+)
+
+// request tells one keyed request from all others.
+type request struct{ actor, key string }
+
+func requestOf(o store.Origin) request { return request{o.Actor, o.Key} }
+
+// newcomer is a world on its way in.
+type newcomer struct {
+	world    *world.World
+	name     *string
+	ancestry *store.View    // a fork's
+	journal  *store.Journal // an import's
+	detail   map[string]any // for the audit trail
+
+	live     *Live
+	isRepeat bool // an earlier request with the same key made it
+}
+
+// Add makes a world live under a new id that starts with prefix, and starts its clock unless it
+// is paused. It returns the world as it was before any tick.
+func (h *Host) Add(ctx context.Context, w *world.World, name *string, prefix string) (Summary, error) {
+	return h.addOne(ctx, &newcomer{world: w, name: name}, prefix)
+}
+
+func (h *Host) addOne(ctx context.Context, n *newcomer, prefix string) (Summary, error) {
+	summaries, err := h.add(ctx, []*newcomer{n}, func() string { return prefix + h.nextID() })
+	if err != nil {
+		return Summary{}, err
+	}
+	return summaries[0], nil
+}
+
+var safeInURL = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._~-]{0,63}$`)
+
+// AddBatch makes count paused worlds from one config, each with a seed of its own. Their ids are
+// prefix-0000 and so on, unless the prefix is unsafe in a URL.
+func (h *Host) AddBatch(ctx context.Context, count int, config world.Config, prefix string) (ids []string, err error) {
+	config.AutoStart = false
+	all := make([]*newcomer, count)
+	for i := range all {
+		own := config
+		own.SetSeed(config.Seed + uint64(i)*num.GoldenGamma)
+		all[i] = &newcomer{world: world.New(own, h.Pool), name: new(fmt.Sprintf("%s-%d", prefix, i))}
+	}
+	nextID, number := h.nextID, -1
+	if safeInURL.MatchString(prefix) {
+		nextID = func() string {
+			number++
+			return fmt.Sprintf("%s-%04d", prefix, number)
+		}
+	}
+	summaries, err := h.add(ctx, all, nextID)
+	for _, summary := range summaries {
+		ids = append(ids, summary.ID)
+	}
+	return ids, err
+}
+
+// add stores all the worlds or none.
+func (h *Host) add(ctx context.Context, all []*newcomer, nextID func() string) ([]Summary, error) {
+	if err := h.register(callerOf(ctx), all, nextID); err != nil {
+		return nil, err
+	}
+	var failure atomic.Pointer[error]
+	summaries := make([]Summary, len(all))
+	eachAtOnce(len(all), concurrentSyncs, func(i int) {
+		var err error
+		if n := all[i]; n.isRepeat {
+			summaries[i], err = n.live.Summary(ctx)
+		} else {
+			summaries[i], err = n.record()
+		}
+		if err != nil {
+			failure.CompareAndSwap(nil, &err)
+		}
+	})
+	if failure.Load() == nil {
+		return summaries, nil
+	}
+	for _, n := range all {
+		if !n.isRepeat {
+			_ = n.live.journal.Destroy() // if the store has failed, a restart may find the world
+			n.live.discard()
+		}
+	}
+	return nil, *failure.Load()
+}
+
+// record makes the world's first change, for which register took the lock.
+func (n *newcomer) record() (summary Summary, err error) {
+	l := n.live
+	defer l.changes.release()
+	err = l.commit(l.write(func(w *world.World) error {
+		if err := l.begin(w, l.Maker, 0); err != nil {
+			return err
+		}
+		for name, value := range n.detail {
+			l.journal.Describe(name, value)
+		}
+		defer l.startClock()
+		err := l.end(w, nil)
+		summary = l.Summarise(w)
+		return err
+	}))
+	return summary, err
+}
+
+// register lists all the worlds or none, each under the next id that is free.
+func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) error {
+	refusal := h.CheckMemory()
+	fresh := make([]*Live, len(all))
+	for i, n := range all { // outside the lock, as a journal starts with a copy of its world
+		identity := store.Identity{Name: n.name, Maker: caller.Origin}
+		if i > 0 && caller.Key != "" {
+			identity.Maker.Key += fmt.Sprint("\n", i) // no header has a line break
+		}
+		if fresh[i] = h.newLive(identity); n.journal == nil {
+			n.journal = h.keeper.Start(identity, n.world, n.ancestry)
+		}
+	}
+	defer func() {
+		for _, n := range all {
+			if n.live == nil || n.isRepeat {
+				n.journal.Release()
+			}
+		}
+	}()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, n := range all {
+		if earlier := h.byKey[requestOf(fresh[i].Maker)]; earlier != nil {
+			if err := caller.Repeats(earlier.Maker); err != nil {
+				return err
+			}
+			n.live, n.isRepeat = earlier, true
+		}
+	}
+	if added := len(slices.DeleteFunc(slices.Clone(all), func(n *newcomer) bool { return n.isRepeat })); added > 0 {
+		if refusal == nil {
+			refusal = h.checkCount(caller, added)
+		}
+		if refusal != nil {
+			return refusal
+		}
+	}
+	for i, n := range all {
+		if l := fresh[i]; !n.isRepeat {
+			for l.ID == "" || h.worlds[l.ID] != nil {
+				l.ID = nextID()
+			}
+			n.live, n.journal.Identity = l, l.Identity
+			l.changes <- struct{}{}
+			l.hold(n.journal, n.world)
+			h.list(l)
+		}
+	}
+	return nil
+}
+
+func (h *Host) checkCount(caller *Caller, added int) error {
+	switch owned := h.owned[caller.Actor]; {
+	case h.life.Err() != nil:
+		return h.life.Err()
+	case len(h.worlds)+added > h.MaxWorlds:
+		return input.Errorf(TooManyWorlds, "the server holds %d worlds, and %d more would pass its limit of %d; delete some, or raise --max-worlds", len(h.worlds), added, h.MaxWorlds)
+	case caller.Worlds > 0 && owned+added > caller.Worlds:
+		return input.Errorf(OverQuota, "%q has %d worlds, and %d more would pass its quota of %d; delete some", caller.Actor, owned, added, caller.Worlds)
+	}
+	return nil
+}

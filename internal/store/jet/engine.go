@@ -1,0 +1,110 @@
+package jet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// engine is a running JetStream.
+type engine struct {
+	server *server.Server
+	// Each stream has a connection of its own, so that a record does not wait behind a chunk.
+	conns   [shards + 1]*nats.Conn
+	streams [shards + 1]jetstream.Stream
+}
+
+func startEngine(f *folder) (*engine, error) {
+	s, err := server.NewServer(&server.Options{
+		ServerName: "worldsim", DontListen: true, NoSigs: true, JetStream: true, StoreDir: f.path,
+		SyncAlways:        true,              // or it syncs every two minutes
+		JetStreamMaxStore: math.MaxInt64 / 2, // the folder has its own check
+		WriteDeadline:     patience,
+	})
+	if err != nil {
+		return nil, err
+	}
+	e := &engine{server: s}
+	fatal := make(chan string, 1)
+	s.SetLogger(logger{fatal}, false, false)
+	s.Start()
+	select {
+	case text := <-fatal:
+		err = errors.New(text)
+	default:
+		err = e.connect(f)
+	}
+	if err != nil {
+		e.stop()
+		return nil, fmt.Errorf("the store in %s cannot be opened: %w", f.path, err)
+	}
+	return e, nil
+}
+
+func (e *engine) connect(f *folder) (err error) {
+	if !e.server.ReadyForConnections(patience) {
+		return errors.New("JetStream did not start")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for shard := range e.conns {
+		if e.conns[shard], err = nats.Connect("", nats.InProcessServer(e.server), nats.NoReconnect(), nats.Timeout(patience)); err != nil {
+			return err
+		}
+		js, err := jetstream.New(e.conns[shard])
+		if err != nil {
+			return err
+		}
+		config := jetstream.StreamConfig{Name: streamName(shard), Subjects: []string{subjectPrefix(shard) + "*"}, Storage: jetstream.FileStorage, AllowAtomicPublish: true}
+		if shard == chunkShard { // a direct read may be stale, which a chunk never is
+			config.MaxMsgsPerSubject, config.AllowDirect = 1, true
+		}
+		if f.isNew {
+			e.streams[shard], err = js.CreateOrUpdateStream(ctx, config)
+		} else if e.streams[shard], err = js.Stream(ctx, config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
+			return fmt.Errorf("%s is missing or damaged; restore a backup into a new directory", f.streamPath(config.Name, "meta.inf"))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return f.markAsMade()
+}
+
+func (e *engine) stop() {
+	for _, conn := range e.conns {
+		conn.Close()
+	}
+	e.server.Shutdown()
+	e.server.WaitForShutdown()
+}
+
+// logger passes on what JetStream has to say of trouble.
+type logger struct{ fatal chan string }
+
+func (logger) Noticef(string, ...any) {}
+func (logger) Debugf(string, ...any)  {}
+func (logger) Tracef(string, ...any)  {}
+
+// Warnf is quiet, because every start after a crash has warnings.
+func (logger) Warnf(format string, args ...any) {
+	slog.Debug("jetstream", "message", fmt.Sprintf(format, args...))
+}
+
+func (logger) Errorf(format string, args ...any) {
+	slog.Error("jetstream", "message", fmt.Sprintf(format, args...))
+}
+
+func (l logger) Fatalf(format string, args ...any) {
+	select {
+	case l.fatal <- fmt.Sprintf(format, args...):
+	default:
+		l.Errorf(format, args...)
+	}
+}

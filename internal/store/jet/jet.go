@@ -1,0 +1,238 @@
+// Package jet is a store's backend on NATS JetStream, which runs in this process and listens on no port.
+package jet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/store"
+)
+
+const (
+	// shards is the number of log streams. It is part of the format.
+	shards = 2
+	// chunkShard is the place of the chunks' stream among the others.
+	chunkShard = shards
+	patience   = 30 * time.Second
+)
+
+func streamName(shard int) string {
+	if shard == chunkShard {
+		return "CHUNKS"
+	}
+	return fmt.Sprint("LOG_", shard)
+}
+
+func subjectPrefix(shard int) string {
+	if shard == chunkShard {
+		return "chunk."
+	}
+	return fmt.Sprintf("log.%d.", shard)
+}
+
+func shardOf(key string) int { return int(key[0]) % shards }
+
+// Backend is a data directory that is open.
+type Backend struct {
+	folder  *folder
+	witness *witness
+	writers [shards + 1]*writer
+
+	engine   atomic.Pointer[engine]
+	mending  sync.Mutex
+	isBroken atomic.Bool // a write failed, after which JetStream may have stopped
+	mended   time.Time
+}
+
+// Open takes a directory for this process alone, and makes it if there is none. Writes are
+// refused while its disk has less than reserve bytes free.
+func Open(path string, reserve uint64) (_ *Backend, err error) {
+	b := &Backend{}
+	if b.folder, err = openFolder(path, reserve); err != nil {
+		return nil, err
+	}
+	e, err := startEngine(b.folder)
+	if err == nil {
+		if b.witness, err = openWitness(b.folder.join(witnessName)); err != nil {
+			e.stop()
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, b.folder.close())
+	}
+	b.engine.Store(e)
+	for shard := range b.writers {
+		b.writers[shard] = startWriter(b, shard)
+	}
+	return b, nil
+}
+
+// Close must not be called during a write.
+func (b *Backend) Close() error {
+	for _, w := range b.writers {
+		w.stop()
+	}
+	b.engine.Load().stop()
+	return errors.Join(b.witness.close(), b.folder.close())
+}
+
+// Writable also starts JetStream again after a failure, once there is room.
+func (b *Backend) Writable() error {
+	if err := b.folder.checkRoom(); err != nil || !b.isBroken.Load() {
+		return err
+	}
+	return b.mend()
+}
+
+func (b *Backend) mend() error {
+	b.mending.Lock()
+	defer b.mending.Unlock()
+	if b.isBroken.Load() && time.Since(b.mended) > time.Second {
+		b.engine.Load().stop()
+		e, err := startEngine(b.folder)
+		if b.mended = time.Now(); err != nil {
+			slog.Error("the store could not be reopened", "error", err)
+		} else {
+			b.engine.Store(e)
+			b.isBroken.Store(false)
+			slog.Info("the store was reopened")
+		}
+	}
+	if b.isBroken.Load() {
+		return input.Errorf(store.Unavailable, "the store in %s failed, and is being reopened", b.folder.path)
+	}
+	return nil
+}
+
+func (b *Backend) withStream(shard int, use func(context.Context, jetstream.Stream) error) error {
+	if b.isBroken.Load() {
+		if err := b.mend(); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	err := use(ctx, b.engine.Load().streams[shard])
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return store.ErrMissing
+	}
+	return err
+}
+
+func (b *Backend) names(shard int) (names []string, err error) {
+	err = b.withStream(shard, func(ctx context.Context, stream jetstream.Stream) error {
+		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(">"))
+		if err != nil {
+			return err
+		}
+		for subject := range info.State.Subjects {
+			names = append(names, strings.TrimPrefix(subject, subjectPrefix(shard)))
+		}
+		return nil
+	})
+	return names, err
+}
+
+// Logs includes those that were acknowledged and have been lost whole.
+func (b *Backend) Logs() ([]string, error) {
+	keys := slices.Collect(maps.Keys(b.witness.all()))
+	for shard := range shards {
+		names, err := b.names(shard)
+		if keys = append(keys, names...); err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), nil
+}
+
+// Append is fenced by the subject's last sequence.
+func (b *Backend) Append(key string, after uint64, data []byte) (uint64, error) {
+	return b.writers[shardOf(key)].write(key, &after, data)
+}
+
+func (b *Backend) get(shard int, get func(context.Context, jetstream.Stream) (*jetstream.RawStreamMsg, error)) (m store.Message, err error) {
+	err = b.withStream(shard, func(ctx context.Context, stream jetstream.Stream) error {
+		raw, err := get(ctx, stream)
+		if err == nil {
+			m = store.Message{Sequence: raw.Sequence, Data: raw.Data}
+		}
+		return err
+	})
+	return m, err
+}
+
+func (b *Backend) last(shard int, name string) (store.Message, error) {
+	return b.get(shard, func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
+		return stream.GetLastMsgForSubject(ctx, subjectPrefix(shard)+name)
+	})
+}
+
+// Last returns what there is, beside the error, if the log has lost its end.
+func (b *Backend) Last(key string) (store.Message, error) {
+	m, err := b.last(shardOf(key), key)
+	if acknowledged := b.witness.of(key); m.Sequence < acknowledged && (err == nil || errors.Is(err, store.ErrMissing)) {
+		return m, fmt.Errorf("message %d was acknowledged, and has been lost", acknowledged)
+	}
+	return m, err
+}
+
+// From returns the first message of a log at or after a sequence.
+func (b *Backend) From(key string, sequence uint64) (store.Message, error) {
+	return b.get(shardOf(key), func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
+		return stream.GetMsg(ctx, sequence, jetstream.WithGetMsgSubject(subjectPrefix(shardOf(key))+key))
+	})
+}
+
+func (b *Backend) purge(shard int, name string, before uint64) error {
+	return b.withStream(shard, func(ctx context.Context, stream jetstream.Stream) error {
+		return stream.Purge(ctx, jetstream.WithPurgeSubject(subjectPrefix(shard)+name), jetstream.WithPurgeSequence(before))
+	})
+}
+
+// Trim drops the start of a log, or all of it.
+func (b *Backend) Trim(key string, before uint64) error {
+	if before == 0 {
+		if err := b.witness.forget(key); err != nil {
+			return err
+		}
+	}
+	return b.purge(shardOf(key), key, before)
+}
+
+// Chunks lists them.
+func (b *Backend) Chunks() ([]string, error) { return b.names(chunkShard) }
+
+// PutChunk replaces any of the same name.
+func (b *Backend) PutChunk(name string, data []byte) error {
+	_, err := b.writers[chunkShard].write(name, nil, data)
+	return err
+}
+
+// GetChunk returns one.
+func (b *Backend) GetChunk(name string) ([]byte, error) {
+	m, err := b.last(chunkShard, name)
+	return m.Data, err
+}
+
+// DeleteChunk frees one.
+func (b *Backend) DeleteChunk(name string) error { return b.purge(chunkShard, name, 0) }
+
+// Locate names the files of a stream that were found damaged, or else its folder.
+func (b *Backend) Locate(name string) string {
+	if len(name) == 2*len(store.Hash{}) {
+		return b.folder.locate(streamName(chunkShard))
+	}
+	return b.folder.locate(streamName(shardOf(name)))
+}

@@ -1,0 +1,89 @@
+package world
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"worldsim/internal/sim/state"
+)
+
+// Difference is the first place where two worlds are not the same.
+type Difference struct {
+	Column string `json:"column"` // as table.column, or the name of a setting
+	Row    *int   `json:"row,omitempty"`
+	A      any    `json:"a"`
+	B      any    `json:"b"`
+}
+
+func (d *Difference) String() string {
+	place := d.Column
+	if d.Row != nil {
+		place += fmt.Sprintf("[%d]", *d.Row)
+	}
+	a, _ := json.Marshal(d.A) // a Number encodes whatever it is
+	b, _ := json.Marshal(d.B)
+	return fmt.Sprintf("%s is %s in the first and %s in the second", place, a, b)
+}
+
+// Differ returns nil for two worlds of one hash.
+func Differ(a, b *World) *Difference {
+	if a.Hash() == b.Hash() {
+		return nil
+	}
+	theirs := b.tables(new([tableCount]state.Table))
+	for i, table := range a.tables(new([tableCount]state.Table)) {
+		if d := differInTable(table, theirs[i]); d != nil {
+			return d
+		}
+	}
+	var geometry, config [2]state.Hash
+	for i, w := range [2]*World{a, b} {
+		w.hashGeometry(&geometry[i])
+		w.config.addTo(&config[i])
+	}
+	for _, d := range []Difference{
+		{"geometry", nil, hex64(uint64(geometry[0])), hex64(uint64(geometry[1]))}, {"tick", nil, a.tick, b.tick}, {"tier", nil, a.tier, b.tier},
+		{"seed", nil, a.config.SeedHex, b.config.SeedHex}, {"last_id", nil, a.lastID, b.lastID},
+	} {
+		if d.A != d.B {
+			return &d
+		}
+	}
+	if config[0] != config[1] || a.heat.Res != b.heat.Res {
+		return &Difference{Column: "config", A: a.config, B: b.config}
+	}
+	if a.time != b.time {
+		return &Difference{Column: "time", A: a.time, B: b.time}
+	}
+	return &Difference{Column: "rng", A: fmt.Sprintf("%x", a.rng), B: fmt.Sprintf("%x", b.rng)}
+}
+
+func differInTable(a, b state.Table) *Difference {
+	var digests [2]state.Hash
+	digests[0].AddTable(a)
+	switch digests[1].AddTable(b); {
+	case digests[0] == digests[1]:
+		return nil
+	case a.Len() != b.Len():
+		return &Difference{Column: a.Name() + ".n", A: a.Len(), B: b.Len()}
+	}
+	for _, c := range a.Columns() {
+		name := a.Name() + "." + c.Name
+		if c.IsText() {
+			theirs := b.Text(&c)
+			for row, text := range a.Text(&c) {
+				if text != theirs[row] {
+					return &Difference{name, &row, text, theirs[row]}
+				}
+			}
+			continue
+		}
+		for row := range a.Len() {
+			if x, y := a.Value(&c, row), b.Value(&c, row); math.Float64bits(x) != math.Float64bits(y) {
+				return &Difference{name, &row, Number(x), Number(y)}
+			}
+		}
+	}
+	return nil
+}
