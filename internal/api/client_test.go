@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,21 +24,48 @@ const (
 	puddle = `{"type": "spawn_fluid", "center": [0, 0.5, 0], "radius": 0.15}`
 )
 
+func TestMain(m *testing.M) {
+	slog.SetLogLoggerLevel(slog.LevelError)
+	m.Run()
+}
+
 type client struct {
 	*testing.T
-	url string
+	url, token string
+	stop       func()
 }
 
 func serve(t *testing.T, origins ...string) *client {
+	return serveWith(t, func(s *Server) { s.origins = origins })
+}
+
+func serveWith(t *testing.T, prepare func(*Server)) *client {
 	pool := num.NewPool(2, true)
-	worlds := host.New(pool)
-	server := httptest.NewServer(New(worlds, origins))
-	t.Cleanup(func() {
-		_ = worlds.Close()
+	handler := New(host.New(pool), nil)
+	prepare(handler)
+	server := httptest.NewServer(handler)
+	stop := sync.OnceFunc(func() {
+		if err := handler.host.Close(); err != nil {
+			t.Error(err)
+		}
 		server.Close()
 		pool.Close()
 	})
-	return &client{t, server.URL}
+	t.Cleanup(stop)
+	return &client{T: t, url: server.URL, stop: stop}
+}
+
+func (c client) as(token string) *client {
+	c.token = token
+	return &c
+}
+
+// refused checks a failure's status and code.
+func (c *client) refused(r reply, status int, code string) {
+	c.Helper()
+	if r.status != status || r.str("error.code") != code {
+		c.Errorf("want %d %s, got %d %.300s", status, code, r.status, r.text)
+	}
 }
 
 type reply struct {
@@ -54,6 +83,9 @@ func (c *client) do(call, body string, headers ...string) reply {
 	if err != nil {
 		c.Fatal(err)
 	}
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
 	for ; len(headers) > 0; headers = headers[2:] {
 		if request.Header.Set(headers[0], headers[1]); headers[0] == "Host" {
 			request.Host = headers[1]
@@ -70,9 +102,9 @@ func (c *client) do(call, body string, headers ...string) reply {
 	return r
 }
 
-func (c *client) ok(call, body string) reply {
+func (c *client) ok(call, body string, headers ...string) reply {
 	c.Helper()
-	r := c.do(call, body)
+	r := c.do(call, body, headers...)
 	if r.status/100 != 2 {
 		c.Fatalf("%s: %d %s", call, r.status, r.text)
 	}

@@ -70,12 +70,12 @@ func (r *replies) claim(origin store.Origin) (kept *keptReply, isFirst bool) {
 	return r.byKey[key], isFirst
 }
 
-// settle keeps a reply, unless it says to try again.
+// settle keeps a reply, unless it says to try again, or that the key is another request's.
 func (r *replies) settle(kept *keptReply, sent *recorder) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer close(kept.done)
-	if sent.status == 0 || sent.status == http.StatusTooManyRequests || sent.status >= statusClientLeft {
+	if sent.status == 0 || sent.status == http.StatusTooManyRequests || sent.status == http.StatusUnprocessableEntity || sent.status >= statusClientLeft {
 		delete(r.byKey, replyKey{kept.origin.Actor, kept.origin.Key})
 		return
 	}

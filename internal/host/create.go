@@ -1,11 +1,11 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
 	"slices"
-	"sync/atomic"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
@@ -25,6 +25,7 @@ type newcomer struct {
 	ancestry *store.View    // a fork's
 	journal  *store.Journal // an import's
 	detail   map[string]any // for the audit trail
+	summary  *Summary       // filled before any tick, unless it is nil
 
 	live     *Live
 	isRepeat bool // an earlier request with the same key made it
@@ -36,12 +37,12 @@ func (h *Host) Add(ctx context.Context, w *world.World, name *string, prefix str
 	return h.addOne(ctx, &newcomer{world: w, name: name}, prefix)
 }
 
-func (h *Host) addOne(ctx context.Context, n *newcomer, prefix string) (Summary, error) {
-	summaries, err := h.add(ctx, []*newcomer{n}, func() string { return prefix + h.nextID() })
-	if err != nil {
-		return Summary{}, err
+func (h *Host) addOne(ctx context.Context, n *newcomer, prefix string) (summary Summary, err error) {
+	n.summary = &summary
+	if err = h.add(ctx, []*newcomer{n}, func() string { return prefix + h.nextID() }); err == nil && n.isRepeat {
+		return n.live.Summary(ctx)
 	}
-	return summaries[0], nil
+	return summary, err
 }
 
 var safeInURL = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._~-]{0,63}$`)
@@ -63,48 +64,41 @@ func (h *Host) AddBatch(ctx context.Context, count int, config world.Config, pre
 			return fmt.Sprintf("%s-%04d", prefix, number)
 		}
 	}
-	summaries, err := h.add(ctx, all, nextID)
-	for _, summary := range summaries {
-		ids = append(ids, summary.ID)
+	if err := h.add(ctx, all, nextID); err != nil {
+		return nil, err
 	}
-	return ids, err
+	for _, n := range all {
+		ids = append(ids, n.live.ID)
+	}
+	return ids, nil
 }
 
 // add stores all the worlds or none.
-func (h *Host) add(ctx context.Context, all []*newcomer, nextID func() string) ([]Summary, error) {
+func (h *Host) add(ctx context.Context, all []*newcomer, nextID func() string) error {
 	if err := h.register(callerOf(ctx), all, nextID); err != nil {
-		return nil, err
+		return err
 	}
-	var failure atomic.Pointer[error]
-	summaries := make([]Summary, len(all))
+	failures := make([]error, len(all))
 	eachAtOnce(len(all), concurrentSyncs, func(i int) {
-		var err error
-		if n := all[i]; n.isRepeat {
-			summaries[i], err = n.live.Summary(ctx)
-		} else {
-			summaries[i], err = n.record()
-		}
-		if err != nil {
-			failure.CompareAndSwap(nil, &err)
+		if !all[i].isRepeat {
+			failures[i] = all[i].record()
 		}
 	})
-	if failure.Load() == nil {
-		return summaries, nil
-	}
+	failure := cmp.Or(failures...)
 	for _, n := range all {
-		if !n.isRepeat {
+		if failure != nil && !n.isRepeat {
 			_ = n.live.journal.Destroy() // if the store has failed, a restart may find the world
 			n.live.discard()
 		}
 	}
-	return nil, *failure.Load()
+	return failure
 }
 
 // record makes the world's first change, for which register took the lock.
-func (n *newcomer) record() (summary Summary, err error) {
+func (n *newcomer) record() error {
 	l := n.live
 	defer l.changes.release()
-	err = l.commit(l.write(func(w *world.World) error {
+	return l.commit(l.write(func(w *world.World) error {
 		if err := l.begin(w, l.Maker, 0); err != nil {
 			return err
 		}
@@ -113,10 +107,11 @@ func (n *newcomer) record() (summary Summary, err error) {
 		}
 		defer l.startClock()
 		err := l.end(w, nil)
-		summary = l.Summarise(w)
+		if n.summary != nil {
+			*n.summary = l.Summarise(w)
+		}
 		return err
 	}))
-	return summary, err
 }
 
 // register lists all the worlds or none, each under the next id that is free.

@@ -15,6 +15,7 @@ import (
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
 	"worldsim/internal/store"
+	"worldsim/internal/world"
 )
 
 // Limits of one host.
@@ -124,7 +125,7 @@ func (l *Live) Delete(ctx context.Context) error {
 	err := l.Await(ctx)
 	switch {
 	case isCancellation(err):
-	case l.seen.Load() == nil:
+	case l.journal == nil:
 		err = l.recovery.found.Destroy()
 	default:
 		err = l.journal.Destroy()
@@ -175,16 +176,19 @@ func Summaries(ctx context.Context, lives []*Live) ([]Summary, error) {
 			return nil, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
+	briefly, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
 	defer cancel()
-	summaries := make([]Summary, len(lives))
-	for i, l := range lives {
-		_, _ = l.Summary(ctx) // on failure the last one stands
+	summaries := make([]Summary, 0, len(lives))
+	for _, l := range lives {
+		patience := briefly
+		if l.seen.Load() == nil {
+			patience = ctx
+		}
+		_, _ = l.Summary(patience) // on failure the last one stands
 		if damage := l.Await(ctx); damage != nil {
-			summaries[i] = Summary{ID: l.ID, Name: l.Name, Durable: true, Owner: l.Maker.Actor, Damaged: damage.Error()}
-			summaries[i].Paused = true
-		} else {
-			summaries[i] = *l.seen.Load()
+			summaries = append(summaries, Summary{ID: l.ID, Name: l.Name, Status: world.Status{Paused: true}, Durable: true, Owner: l.Maker.Actor, Damaged: damage.Error()})
+		} else if seen := l.seen.Load(); seen != nil {
+			summaries = append(summaries, *seen)
 		}
 	}
 	return summaries, nil

@@ -45,7 +45,6 @@ func (h *Host) newLive(identity store.Identity) *Live {
 func (l *Live) hold(journal *store.Journal, w *world.World) {
 	l.journal, l.clock.tickMS = journal, w.Pacing.BudgetMS
 	l.current.Store(w)
-	l.Summarise(w)
 }
 
 func (l *Live) close() {

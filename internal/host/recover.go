@@ -71,6 +71,7 @@ func (l *Live) recover() {
 	}
 	l.recovery.found = nil
 	l.hold(journal, w)
+	l.Summarise(w)
 	l.startClock()
 }
 
@@ -131,9 +132,6 @@ func (l *Live) retire() {
 }
 
 // IsDurable reports whether the world is in the store, and whole.
-func (l *Live) IsDurable(ctx context.Context) (durable bool) {
-	if l.Await(ctx) != nil {
-		return false
-	}
-	return l.seen.Load().Durable
+func (l *Live) IsDurable(ctx context.Context) bool {
+	return l.Await(ctx) == nil && l.journal.Durable()
 }

@@ -221,7 +221,10 @@ func (j *Journal) End(w *world.World, result any) (err error) {
 		if c.record = (Record{Origin: Origin{Action: Ran}}); len(j.unfiled) >= mostUnfiled || j.isSealDue() {
 			j.seal(w)
 		}
-		return j.packer.takeError()
+		if err = j.packer.takeError(); err == nil {
+			j.pending = nil // nothing is left that could fail
+		}
+		return err
 	}
 	text, err := r.encode()
 	j.add(r)

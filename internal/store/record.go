@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -103,6 +104,7 @@ type Entry struct {
 
 func (r *Record) entry() Entry {
 	e := Entry{r.Number, time.UnixMilli(r.At).UTC().Format("2006-01-02T15:04:05.000Z"), r.Tick, r.Actor, r.Action, map[string]any{}, r.Key}
+	e.Key, _, _ = strings.Cut(e.Key, "\n") // what follows tells the worlds of a batch apart
 	var events world.Events
 	for _, in := range r.Inputs {
 		events = append(events, in.Events...)

@@ -161,6 +161,7 @@ func (f *Found) replay(ctx context.Context, j *Journal) (*world.World, error) {
 	if err := p.finish(ctx, until); err != nil && ctx.Err() == nil {
 		return nil, asDamage("its log", err)
 	}
+	w.TakeInputs() // they are in the records already
 	if j.log.tick, j.log.needsHead = until, !p.checks; !p.checks && len(records) > 0 {
 		w.RecordErrors(fmt.Sprintf("tick %d: %s", w.Now(), otherNumerics(numerics)))
 	}

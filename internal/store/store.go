@@ -117,6 +117,14 @@ func (s *Store) Close() error {
 	}
 	close(s.stop)
 	<-s.stopped
+	for range cap(s.writers) { // a change that was undone may have left some at work
+		s.writers <- struct{}{}
+	}
+	defer func() {
+		for range cap(s.writers) {
+			<-s.writers
+		}
+	}()
 	return s.backend.Close()
 }
 
