@@ -24,9 +24,12 @@ type server struct {
 	url string
 }
 
-func serve(b *testing.B) server {
+func serve(b *testing.B) server { return serveWith(b, func(*host.Host) {}) }
+
+func serveWith(b *testing.B, prepare func(*host.Host)) server {
 	pool := num.NewPool(runtime.GOMAXPROCS(0), true)
 	worlds := host.New(pool)
+	prepare(worlds)
 	listening := httptest.NewServer(api.New(worlds, nil))
 	b.Cleanup(func() {
 		check(b, worlds.Close())

@@ -141,11 +141,7 @@ func (j *Journal) Note(w *world.World, cost time.Duration) error {
 	c.now = w.Now()
 	held := len(j.packer.fresh)
 	if j.sample(&j.packer, w, &j.rows); j.sinceMoment >= momentAfter {
-		const mostMoments, mostBytes = 16, 32 << 20
-		if most := min(min(j.keeper.Budget(j.Durable()), mostBytes)/w.Footprint(), mostMoments); most > 0 {
-			j.recent.add(w, most)
-		}
-		j.sinceMoment = 0
+		j.keepMoment(w)
 	}
 	if j.isSealDue() {
 		j.seal(w)
@@ -154,6 +150,16 @@ func (j *Journal) Note(w *world.World, cost time.Duration) error {
 		return j.store().Writable()
 	}
 	return nil
+}
+
+// keepMoment puts the next one off for long enough that copies take about 2% of the time.
+func (j *Journal) keepMoment(w *world.World) {
+	const mostMoments, mostBytes, waitPerByte = 16, 32 << 20, 2 * time.Nanosecond
+	bytes := w.Footprint()
+	if most := min(min(j.keeper.Budget(j.Durable()), mostBytes)/bytes, mostMoments); most > 0 {
+		j.recent.add(w, most)
+	}
+	j.sinceMoment = min(0, momentAfter-time.Duration(bytes)*waitPerByte)
 }
 
 func (j *Journal) isSealDue() bool { return j.sinceSeal >= max(sealAfter, 10*j.sealCost) }

@@ -16,8 +16,8 @@ import (
 type engine struct {
 	server *server.Server
 	// Each stream has a connection of its own, so that a record does not wait behind a chunk.
-	conns   [shards + 1]*nats.Conn
-	streams [shards + 1]jetstream.Stream
+	conns   [kinds]*nats.Conn
+	streams [kinds]jetstream.Stream
 }
 
 func startEngine(f *folder) (*engine, error) {
@@ -53,21 +53,21 @@ func (e *engine) connect(f *folder) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	for shard := range e.conns {
-		if e.conns[shard], err = nats.Connect("", nats.InProcessServer(e.server), nats.NoReconnect(), nats.Timeout(patience)); err != nil {
+	for which := range kinds {
+		if e.conns[which], err = nats.Connect("", nats.InProcessServer(e.server), nats.NoReconnect(), nats.Timeout(patience)); err != nil {
 			return err
 		}
-		js, err := jetstream.New(e.conns[shard])
+		js, err := jetstream.New(e.conns[which])
 		if err != nil {
 			return err
 		}
-		config := jetstream.StreamConfig{Name: streamName(shard), Subjects: []string{subjectPrefix(shard) + "*"}, Storage: jetstream.FileStorage, AllowAtomicPublish: true}
-		if shard == chunkShard { // a direct read may be stale, which a chunk never is
+		config := jetstream.StreamConfig{Name: which.stream(), Subjects: []string{which.subject("*")}, Storage: jetstream.FileStorage, AllowAtomicPublish: true}
+		if which == chunks { // a direct read may be stale, which a chunk never is
 			config.MaxMsgsPerSubject, config.AllowDirect = 1, true
 		}
 		if f.isNew {
-			e.streams[shard], err = js.CreateOrUpdateStream(ctx, config)
-		} else if e.streams[shard], err = js.Stream(ctx, config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
+			e.streams[which], err = js.CreateOrUpdateStream(ctx, config)
+		} else if e.streams[which], err = js.Stream(ctx, config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
 			return fmt.Errorf("%s is missing or damaged; restore a backup into a new directory", f.streamPath(config.Name, "meta.inf"))
 		}
 		if err != nil {

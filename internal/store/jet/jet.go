@@ -19,35 +19,26 @@ import (
 	"worldsim/internal/store"
 )
 
+const patience = 30 * time.Second
+
+// kind is one of the two streams. All logs share one, since what a batch costs hardly depends on its size.
+type kind int
+
 const (
-	// shards is the number of log streams. It is part of the format.
-	shards = 2
-	// chunkShard is the place of the chunks' stream among the others.
-	chunkShard = shards
-	patience   = 30 * time.Second
+	logs kind = iota
+	chunks
+	kinds
 )
 
-func streamName(shard int) string {
-	if shard == chunkShard {
-		return "CHUNKS"
-	}
-	return fmt.Sprint("LOG_", shard)
-}
+func (k kind) stream() string { return [...]string{"LOG", "CHUNKS"}[k] }
 
-func subjectPrefix(shard int) string {
-	if shard == chunkShard {
-		return "chunk."
-	}
-	return fmt.Sprintf("log.%d.", shard)
-}
-
-func shardOf(key string) int { return int(key[0]) % shards }
+func (k kind) subject(name string) string { return [...]string{"log.", "chunk."}[k] + name }
 
 // Backend is a data directory that is open.
 type Backend struct {
 	folder  *folder
 	witness *witness
-	writers [shards + 1]*writer
+	writers [kinds]*writer
 
 	engine   atomic.Pointer[engine]
 	mending  sync.Mutex
@@ -72,8 +63,8 @@ func Open(path string, reserve uint64) (_ *Backend, err error) {
 		return nil, errors.Join(err, b.folder.close())
 	}
 	b.engine.Store(e)
-	for shard := range b.writers {
-		b.writers[shard] = startWriter(b, shard)
+	for which := range kinds {
+		b.writers[which] = startWriter(b, which)
 	}
 	return b, nil
 }
@@ -115,7 +106,7 @@ func (b *Backend) mend() error {
 	return nil
 }
 
-func (b *Backend) withStream(shard int, use func(context.Context, jetstream.Stream) error) error {
+func (b *Backend) withStream(which kind, use func(context.Context, jetstream.Stream) error) error {
 	if b.isBroken.Load() {
 		if err := b.mend(); err != nil {
 			return err
@@ -123,21 +114,21 @@ func (b *Backend) withStream(shard int, use func(context.Context, jetstream.Stre
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	err := use(ctx, b.engine.Load().streams[shard])
+	err := use(ctx, b.engine.Load().streams[which])
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return store.ErrMissing
 	}
 	return err
 }
 
-func (b *Backend) names(shard int) (names []string, err error) {
-	err = b.withStream(shard, func(ctx context.Context, stream jetstream.Stream) error {
+func (b *Backend) names(which kind) (names []string, err error) {
+	err = b.withStream(which, func(ctx context.Context, stream jetstream.Stream) error {
 		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(">"))
 		if err != nil {
 			return err
 		}
 		for subject := range info.State.Subjects {
-			names = append(names, strings.TrimPrefix(subject, subjectPrefix(shard)))
+			names = append(names, strings.TrimPrefix(subject, which.subject("")))
 		}
 		return nil
 	})
@@ -146,24 +137,19 @@ func (b *Backend) names(shard int) (names []string, err error) {
 
 // Logs includes those that were acknowledged and have been lost whole.
 func (b *Backend) Logs() ([]string, error) {
-	keys := slices.Collect(maps.Keys(b.witness.all()))
-	for shard := range shards {
-		names, err := b.names(shard)
-		if keys = append(keys, names...); err != nil {
-			return nil, err
-		}
-	}
+	keys, err := b.names(logs)
+	keys = slices.AppendSeq(keys, maps.Keys(b.witness.all()))
 	slices.Sort(keys)
-	return slices.Compact(keys), nil
+	return slices.Compact(keys), err
 }
 
 // Append is fenced by the subject's last sequence.
 func (b *Backend) Append(key string, after uint64, data []byte) (uint64, error) {
-	return b.writers[shardOf(key)].write(key, &after, data)
+	return b.writers[logs].write(key, &after, data)
 }
 
-func (b *Backend) get(shard int, get func(context.Context, jetstream.Stream) (*jetstream.RawStreamMsg, error)) (m store.Message, err error) {
-	err = b.withStream(shard, func(ctx context.Context, stream jetstream.Stream) error {
+func (b *Backend) get(which kind, get func(context.Context, jetstream.Stream) (*jetstream.RawStreamMsg, error)) (m store.Message, err error) {
+	err = b.withStream(which, func(ctx context.Context, stream jetstream.Stream) error {
 		raw, err := get(ctx, stream)
 		if err == nil {
 			m = store.Message{Sequence: raw.Sequence, Data: raw.Data}
@@ -173,15 +159,15 @@ func (b *Backend) get(shard int, get func(context.Context, jetstream.Stream) (*j
 	return m, err
 }
 
-func (b *Backend) last(shard int, name string) (store.Message, error) {
-	return b.get(shard, func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
-		return stream.GetLastMsgForSubject(ctx, subjectPrefix(shard)+name)
+func (b *Backend) last(which kind, name string) (store.Message, error) {
+	return b.get(which, func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
+		return stream.GetLastMsgForSubject(ctx, which.subject(name))
 	})
 }
 
 // Last returns what there is, beside the error, if the log has lost its end.
 func (b *Backend) Last(key string) (store.Message, error) {
-	m, err := b.last(shardOf(key), key)
+	m, err := b.last(logs, key)
 	if acknowledged := b.witness.of(key); m.Sequence < acknowledged && (err == nil || errors.Is(err, store.ErrMissing)) {
 		return m, fmt.Errorf("message %d was acknowledged, and has been lost", acknowledged)
 	}
@@ -190,14 +176,14 @@ func (b *Backend) Last(key string) (store.Message, error) {
 
 // From returns the first message of a log at or after a sequence.
 func (b *Backend) From(key string, sequence uint64) (store.Message, error) {
-	return b.get(shardOf(key), func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
-		return stream.GetMsg(ctx, sequence, jetstream.WithGetMsgSubject(subjectPrefix(shardOf(key))+key))
+	return b.get(logs, func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
+		return stream.GetMsg(ctx, sequence, jetstream.WithGetMsgSubject(logs.subject(key)))
 	})
 }
 
-func (b *Backend) purge(shard int, name string, before uint64) error {
-	return b.withStream(shard, func(ctx context.Context, stream jetstream.Stream) error {
-		return stream.Purge(ctx, jetstream.WithPurgeSubject(subjectPrefix(shard)+name), jetstream.WithPurgeSequence(before))
+func (b *Backend) purge(which kind, name string, before uint64) error {
+	return b.withStream(which, func(ctx context.Context, stream jetstream.Stream) error {
+		return stream.Purge(ctx, jetstream.WithPurgeSubject(which.subject(name)), jetstream.WithPurgeSequence(before))
 	})
 }
 
@@ -208,31 +194,31 @@ func (b *Backend) Trim(key string, before uint64) error {
 			return err
 		}
 	}
-	return b.purge(shardOf(key), key, before)
+	return b.purge(logs, key, before)
 }
 
 // Chunks lists them.
-func (b *Backend) Chunks() ([]string, error) { return b.names(chunkShard) }
+func (b *Backend) Chunks() ([]string, error) { return b.names(chunks) }
 
 // PutChunk replaces any of the same name.
 func (b *Backend) PutChunk(name string, data []byte) error {
-	_, err := b.writers[chunkShard].write(name, nil, data)
+	_, err := b.writers[chunks].write(name, nil, data)
 	return err
 }
 
 // GetChunk returns one.
 func (b *Backend) GetChunk(name string) ([]byte, error) {
-	m, err := b.last(chunkShard, name)
+	m, err := b.last(chunks, name)
 	return m.Data, err
 }
 
 // DeleteChunk frees one.
-func (b *Backend) DeleteChunk(name string) error { return b.purge(chunkShard, name, 0) }
+func (b *Backend) DeleteChunk(name string) error { return b.purge(chunks, name, 0) }
 
-// Locate names the files of a stream that were found damaged, or else its folder.
+// Locate names the folder of a stream's messages.
 func (b *Backend) Locate(name string) string {
 	if len(name) == 2*len(store.Hash{}) {
-		return b.folder.locate(streamName(chunkShard))
+		return b.folder.locate(chunks.stream())
 	}
-	return b.folder.locate(streamName(shardOf(name)))
+	return b.folder.locate(logs.stream())
 }

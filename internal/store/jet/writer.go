@@ -14,7 +14,7 @@ import (
 const (
 	// JetStream syncs each lone message. An atomic batch is synced once, but is first staged in
 	// files of its own, so it pays only for several small messages.
-	fewestInBatch, mostInBatch = 4, 1000
+	fewestInBatch, mostInBatch = 8, 1000
 	largestInBatch             = 128 << 10
 )
 
@@ -29,13 +29,13 @@ type write struct {
 // writer is the group commit of one stream: all that came while it was syncing goes together.
 type writer struct {
 	backend *Backend
-	shard   int
+	which   kind
 	queue   chan *write
 	stopped chan struct{}
 }
 
-func startWriter(b *Backend, shard int) *writer {
-	w := &writer{b, shard, make(chan *write, mostInBatch), make(chan struct{})}
+func startWriter(b *Backend, which kind) *writer {
+	w := &writer{b, which, make(chan *write, mostInBatch), make(chan struct{})}
 	go w.run()
 	return w
 }
@@ -92,7 +92,7 @@ func (w *writer) send(group []*write) error {
 	}
 	last, err := w.publish(group)
 	if refusal, ok := errors.AsType[*server.ApiError](err); err != nil && (!ok || !isFenced(refusal)) && len(group) == 1 {
-		slog.Error("a write failed", "stream", streamName(w.shard), "error", err)
+		slog.Error("a write failed", "stream", w.which.stream(), "error", err)
 		w.backend.isBroken.Store(true)
 	}
 	if err != nil {
@@ -101,7 +101,7 @@ func (w *writer) send(group []*write) error {
 	for i, one := range group {
 		one.sequence = last - uint64(len(group)-1-i)
 	}
-	if w.shard != chunkShard {
+	if w.which != chunks {
 		w.backend.witness.note(group)
 	}
 	for _, one := range group {
@@ -115,13 +115,13 @@ func isFenced(refusal *server.ApiError) bool {
 }
 
 func (w *writer) publish(group []*write) (last uint64, err error) {
-	conn, batch := w.backend.engine.Load().conns[w.shard], ""
+	conn, batch := w.backend.engine.Load().conns[w.which], ""
 	if len(group) > 1 {
 		batch = rand.Text()
 	}
 	var reply *nats.Msg
 	for i, one := range group {
-		m := &nats.Msg{Subject: subjectPrefix(w.shard) + one.name, Data: one.data, Header: nats.Header{}}
+		m := &nats.Msg{Subject: w.which.subject(one.name), Data: one.data, Header: nats.Header{}}
 		if one.after != nil {
 			m.Header.Set(server.JSExpectedLastSubjSeq, strconv.FormatUint(*one.after, 10))
 		}
