@@ -26,6 +26,20 @@ def client(binary):
 
 
 @pytest.fixture
+def guarded(binary, tmp_path):
+    """Yield the address of a server with tokens, and a function that mints one from the command's arguments."""
+    tokens = f"--tokens={tmp_path / 'tokens.json'}"
+
+    def mint(*arguments):
+        return subprocess.check_output([binary, "tokens", tokens, *arguments], text=True).split()[1]
+
+    mint("nobody")
+    process = worldsim._server._Process(["--port=0", "--memory", tokens])
+    yield process.url, mint
+    process.stop()
+
+
+@pytest.fixture
 def root():
     return ROOT
 

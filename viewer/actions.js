@@ -8,7 +8,7 @@ import { toast } from "./dom.js";
 export const control = (lab, body) => Promise.all(lab.panes.map((pane) => pane.call("POST", "/control", body)));
 
 /** @param {Lab} lab */
-export const playOrPause = (lab) => control(lab, { action: lab.active?.frame?.stats.paused ? "resume" : "pause" });
+export const playOrPause = (lab) => control(lab, { action: lab.active?.present?.stats.paused ? "resume" : "pause" });
 
 /** @param {Lab} lab */
 export async function stepOnce(lab) {
@@ -20,7 +20,10 @@ export async function stepOnce(lab) {
 export async function fork(lab) {
   const parent = lab.active;
   if (!parent) return;
-  const { world } = await parent.call("POST", "/fork", { name: `fork of ${(parent.name || parent.id).slice(0, 200)}` });
+  const { world } = await parent.call("POST", "/fork", {
+    name: `fork of ${(parent.name || parent.id).slice(0, 200)}`,
+    at_tick: parent.pastTick,
+  });
   lab.show([parent, world]);
 }
 

@@ -1,25 +1,30 @@
 // The server's public routes.
 
 import { toast } from "./dom.js";
+import { askForToken, authorization } from "./token.js";
 
-/** @typedef {{id: string, name: string | null}} Summary the part of it that the viewer reads */
+/** @typedef {{id: string, name: string | null, damaged?: string}} Summary the part of it that the viewer reads */
 /** @typedef {{name: string, color: number[]}} Material */
 
 /**
- * Returns a route's reply, or throws its error.
+ * Returns a route's response, or throws its error.
  * @param {string} method
  * @param {string} path under /v1
  * @param {object} [body]
- * @returns {Promise<any>}
  */
-export async function request(method, path, body) {
-  const response = await fetch(`/v1${path}`, { method, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("The server cannot be reached.");
-  });
-  const reply = await response.json();
-  if (!response.ok) throw new Error(reply.error.message);
-  return reply;
+export async function send(method, path, body) {
+  const response = await fetch(`/v1${path}`, { method, body: JSON.stringify(body), headers: authorization }).catch(
+    () => {
+      throw new Error("The server cannot be reached.");
+    },
+  );
+  if (response.status === 401) askForToken();
+  if (!response.ok) throw new Error((await response.json()).error.message);
+  return response;
 }
+
+/** @type {(method: string, path: string, body?: object) => Promise<any>} */
+export const request = async (method, path, body) => (await send(method, path, body)).json();
 
 /** @type {typeof request} also shows the reply's warnings */
 export async function call(method, path, body) {
@@ -32,7 +37,8 @@ export async function call(method, path, body) {
 export const worldPath = (id) => `/worlds/${encodeURIComponent(id)}`;
 
 /** @returns {Promise<Summary[]>} */
-export const listWorlds = async () => (await call("GET", "/worlds")).worlds;
+export const listWorlds = async () =>
+  (await call("GET", "/worlds")).worlds.filter((/** @type {Summary} */ world) => !world.damaged);
 
 /** A tick longer than this, in s, is too slow to watch in real time. */
 export const LONG_TICK = 0.1;

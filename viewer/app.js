@@ -10,6 +10,7 @@ import { addGallery } from "./panels/gallery.js";
 import { addInspector } from "./panels/inspector.js";
 import { addPicker, showAddress } from "./panels/picker.js";
 import { addPlot } from "./panels/plot.js";
+import { addTimeline } from "./panels/timeline.js";
 import { addTransport } from "./panels/transport.js";
 import { addWorldPanel } from "./panels/world.js";
 import { addTools } from "./tools.js";
@@ -21,7 +22,8 @@ async function connect() {
     await showAddress(lab);
     return lab;
   } catch {
-    toast("The server cannot be reached. Reconnecting…");
+    if (!document.querySelector("form.token")) toast("The server cannot be reached. Reconnecting…");
+    while (document.querySelector("form.token")) await new Promise((resolve) => setTimeout(resolve, 200));
     await new Promise((resolve) => setTimeout(resolve, 2000));
     return connect();
   }
@@ -30,6 +32,16 @@ async function connect() {
 const lab = await connect();
 addPicker(lab);
 const openGallery = addGallery(lab);
-for (const add of [addEditor, addTransport, addTools, addDisplay, addInspector, addPlot, addWorldPanel, addKeys])
+for (const add of [
+  addEditor,
+  addTransport,
+  addTimeline,
+  addTools,
+  addDisplay,
+  addInspector,
+  addPlot,
+  addWorldPanel,
+  addKeys,
+])
   add(lab);
 if (lab.panes.length === 0) attempt(openGallery);

@@ -18,7 +18,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {string} scalar what each particle's fourth number is
  * @property {[number, number]} kelvin the coldest and the hottest cell
  * @property {{axis: number, at: number, width: number, height: number} | null} slice
- * @property {{tps: number, tick_ms: number, bodies: number, fluid: number, quality: string, auto: boolean, paused: boolean, rate: number}} stats
+ * @property {{tps: number, tick_ms: number, bodies: number, fluid: number, quality: string, auto: boolean, paused: boolean, rate: number, earliest_tick: number, stalled?: string}} stats
  * @property {Columns} bodies
  * @property {Map<number, import("./surfaces.js").Surface>} surfaces by row of the bodies; the pane adds them
  * @property {Columns} nbody

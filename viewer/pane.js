@@ -1,8 +1,9 @@
 // One world on the page: its stream, its canvas, and the words over it.
 
-import { call, listWorlds, worldPath } from "./api.js";
-import { button, element, messageOf, toast } from "./dom.js";
+import { call, listWorlds, send, worldPath } from "./api.js";
+import { attempt, button, element, messageOf, toast } from "./dom.js";
 import { count, duration, number } from "./format.js";
+import { decodeFrame } from "./frame.js";
 import { placePins } from "./pins.js";
 import { watchPointer } from "./pointer.js";
 import { Renderer } from "./renderer.js";
@@ -19,6 +20,12 @@ const NO_WEBGL =
 export class Pane {
   /** @type {Frame | null} */
   frame = null;
+  /** @type {Frame | null} the stream's newest, which is the frame unless the past is showing */
+  present = null;
+  /** @type {number | null} the tick that is showing in place of the present */
+  pastTick = null;
+  #isFetchingPast = false;
+  #options = "";
   /** @type {Renderer | null} */
   #renderer = null;
   /** @type {WebGL2RenderingContext | null} */
@@ -27,7 +34,7 @@ export class Pane {
   #request = 0;
   #wasDown = false;
   #surfaces = new Surfaces(
-    () => this.call("GET", "/shapes"),
+    () => this.call("GET", `/shapes${this.pastQuery}`),
     () => this.#showSurfaces(),
   );
 
@@ -89,13 +96,41 @@ export class Pane {
     return this.#troubles.stream !== "";
   }
 
+  /** What a read adds to its route, to be of the moment that is showing. */
+  get pastQuery() {
+    return this.pastTick === null ? "" : `?at_tick=${this.pastTick}`;
+  }
+
+  /**
+   * Shows a past tick, or the present for null. The world is not changed.
+   * @param {number | null} tick
+   */
+  async lookAt(tick) {
+    this.pastTick = tick;
+    if (tick === null && this.present) this.#show(this.present);
+    if (this.#isFetchingPast) return;
+    this.#isFetchingPast = true;
+    try {
+      const wanted = () => (this.pastTick === null ? "" : `${this.path}/frame${this.pastQuery}&${this.#options}`);
+      for (let fetched = ""; wanted() !== "" && wanted() !== fetched; ) {
+        fetched = wanted();
+        const frame = decodeFrame(await (await send("GET", fetched)).arrayBuffer());
+        if (this.pastTick !== null) this.#show(frame);
+      }
+    } finally {
+      this.#isFetchingPast = false;
+    }
+  }
+
   get lens() {
     return this.lab.camera.lens(Math.max(this.element.clientWidth, 1), Math.max(this.element.clientHeight, 1));
   }
 
   /** @type {(method: string, route: string, body?: object) => Promise<any>} calls one of this world's routes */
-  call(method, route, body) {
-    return call(method, this.path + route, body);
+  async call(method, route, body) {
+    const reply = await call(method, this.path + route, body);
+    if (method !== "GET" && this.pastTick !== null) await this.lookAt(null); // a change is to the present
+    return reply;
   }
 
   /** @type {(...events: object[]) => Promise<(number | null)[]>} applies events now, and returns what they create */
@@ -108,10 +143,14 @@ export class Pane {
   /** Follows a change of the lab's settings. */
   refresh() {
     const { water, slice, at } = this.lab.display;
-    this.stream.follow({
+    const options = {
       ...(water !== "surface" && { scalar: water }),
       ...(slice !== "off" && { slice, at: String(at) }),
-    });
+    };
+    this.stream.follow(options);
+    const [before, now] = [this.#options, String(new URLSearchParams(options))];
+    this.#options = now;
+    if (now !== before && this.pastTick !== null) attempt(() => this.lookAt(this.pastTick));
     this.element.classList.toggle("active", this === this.lab.active);
     this.redraw();
   }
@@ -125,11 +164,17 @@ export class Pane {
 
   /** @param {Frame} frame */
   #receive(frame) {
-    const known = this.frame?.event_errors;
+    const known = this.present?.event_errors;
     for (const error of frame.event_errors) if (known && !known.includes(error)) toast(error);
-    this.frame = { ...frame, surfaces: this.#surfaces.of(frame.bodies) };
+    this.present = frame;
     this.#troubles.stream = "";
     this.#wasDown = false;
+    this.#show(this.pastTick === null ? frame : (this.frame ?? frame));
+  }
+
+  /** @param {Frame} frame */
+  #show(frame) {
+    this.frame = { ...frame, surfaces: this.#surfaces.of(frame.bodies) };
     this.lab.receive();
     this.redraw();
   }
@@ -156,26 +201,26 @@ export class Pane {
   #draw() {
     const { frame, canvas, lens, lab } = this;
     const halt = frame?.halted && `The world halted at ${frame.halted}. Restore a snapshot to revive it.`;
-    const trouble = this.#troubles.stream || halt || this.#troubles.graphics;
+    const trouble = this.#troubles.stream || halt || frame?.stats.stalled || this.#troubles.graphics;
     if (this.notice.textContent !== trouble) Object.assign(this.notice, { textContent: trouble, hidden: !trouble });
     if (!frame) return;
     const [width, height] = [lens.width, lens.height].map((side) => Math.round(side * Math.min(devicePixelRatio, 2)));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     this.#renderer?.draw(frame, lens, lab);
     placePins(this.pins, frame, lens, lab);
-    this.readout.textContent = describe(frame);
+    this.readout.textContent = describe(frame, this.pastTick !== null);
     this.stream.answer();
   }
 }
 
-/** @param {Frame} frame */
-function describe({ time, tick, stats, nbody, dt }) {
+/** @type {(frame: Frame, isPast: boolean) => string} */
+function describe({ time, tick, stats, nbody, dt }, isPast) {
   const isSlow = stats.tps * dt < 0.9 * stats.rate;
   const pace = `${number(stats.tps, 2)} ticks/s${isSlow ? ` (${number(stats.tps * dt, 2)}× real time)` : ""}`;
   return [
     duration(time),
     `tick ${tick}`,
-    stats.paused ? "paused" : `${pace} · ${stats.tick_ms.toFixed(1)} ms a tick`,
+    isPast ? "in the past" : stats.paused ? "paused" : `${pace} · ${stats.tick_ms.toFixed(1)} ms a tick`,
     stats.bodies && count(stats.bodies, "body", "bodies"),
     stats.fluid && `${count(stats.fluid, "particle", "particles")} · ${stats.quality}`,
     nbody.id.length && count(nbody.id.length, "point mass", "point masses"),

@@ -2,6 +2,7 @@
 
 import { worldPath } from "./api.js";
 import { decodeFrame } from "./frame.js";
+import { tokenQuery } from "./token.js";
 
 /** @import {Frame} from "./frame.js" */
 
@@ -62,7 +63,9 @@ export class Stream {
   #connect() {
     this.close();
     const query = this.#query;
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/v1${worldPath(this.id)}/stream?${query}`);
+    const socket = new WebSocket(
+      `${location.origin.replace("http", "ws")}/v1${worldPath(this.id)}/stream?${query}${tokenQuery}`,
+    );
     socket.binaryType = "arraybuffer";
     socket.onclose = () => this.#lose();
     socket.onmessage = ({ data }) => {

@@ -104,7 +104,7 @@ func (p *process) text(call, body string, headers ...string) string {
 // brief is the parts of replies that these tests read.
 type brief struct {
 	ID, Hash, Damaged string
-	Tick              int
+	Tick, Bodies      int
 	State             *brief
 	Worlds            []brief
 }

@@ -136,9 +136,12 @@ func (l *Live) endWake(w *world.World, mustLog bool) error {
 // afterWake reports whether the world still runs.
 func (l *Live) afterWake(failure error) (running bool) {
 	err := l.Read(context.Background(), func(w *world.World) error {
-		running = shouldRun(w)
-		if l.clock.running, l.clock.stalled = running, ""; failure != nil && running {
-			l.clock.stalled = failure.Error()
+		stalled := ""
+		if running = shouldRun(w); failure != nil && running {
+			stalled = failure.Error()
+		}
+		if l.clock.running = running; stalled != l.clock.stalled {
+			l.clock.stalled, l.revision = stalled, l.revision+1
 		}
 		return nil
 	})

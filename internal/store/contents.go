@@ -62,8 +62,7 @@ func (c *contents) add(r *record) {
 }
 
 // keepReceipt remembers the newest requests that had keys.
-func (c *contents) keepReceipt(r Record) {
-	const most = 32
+func (c *contents) keepReceipt(r Record, most int) {
 	if r.Key != "" {
 		r.Inputs, r.Detail, r.Pacing = nil, nil, nil
 		c.Receipts = append(c.Receipts[max(len(c.Receipts)-most+1, 0):], &r)

@@ -19,6 +19,7 @@ const (
 	mostLogged, mostLoggedBytes, mostUnfiled = 1024, 4 << 20, 256
 	// largestMessage is the longest record that goes in the log. A longer one goes in chunks, with a head.
 	largestMessage = 256 << 10
+	mostReceipts   = 32
 )
 
 // Keeper is what the journals of one server share.
@@ -219,7 +220,7 @@ func (j *Journal) End(w *world.World, result any) (err error) {
 		if c.record.Result, err = json.Marshal(result); err != nil {
 			return err
 		}
-		j.keepReceipt(Record{Origin: c.origin, Until: w.Now(), Result: c.record.Result})
+		j.keepReceipt(Record{Origin: c.origin, Until: w.Now(), Result: c.record.Result}, j.receiptLimit())
 	}
 	r := j.finished(w)
 	if !j.Durable() {
@@ -247,9 +248,21 @@ func (j *Journal) End(w *world.World, result any) (err error) {
 	return j.packer.takeError()
 }
 
+// receiptLimit is 1 for a world in memory: the server's own replies last as long as it does, and
+// the one is for a batch that was cut short.
+func (j *Journal) receiptLimit() int {
+	if j.Durable() {
+		return mostReceipts
+	}
+	return 1
+}
+
 // addInMemory joins a plain step to the one before, or a batch that is stepped for days would hold a record of each.
 func (j *Journal) addInMemory(r *record) {
-	isPlain := func(r *record) bool { return r.Ticks > 0 && len(r.Inputs) == 0 && r.Pacing == nil && r.Key == "" }
+	isPlain := func(r *record) bool { return r.Ticks > 0 && len(r.Inputs) == 0 && r.Pacing == nil }
+	if r.Result = nil; isPlain(r) {
+		r.Key, r.Digest = "", ""
+	}
 	last := len(j.unfiled) - 1
 	if last < 0 || !isPlain(r) || !isPlain(j.unfiled[last]) || j.unfiled[last].Origin != r.Origin || j.unfiled[last].Until != r.Tick {
 		j.add(r)

@@ -154,7 +154,7 @@ func (f *Found) replay(ctx context.Context, j *Journal) (*world.World, error) {
 	for _, r := range records {
 		j.add(r)
 		if until = r.Until; r.Result != nil {
-			j.keepReceipt(r.Record)
+			j.keepReceipt(r.Record, mostReceipts)
 		}
 	}
 	p := player{w: w, next: listed(records), checks: numerics == world.Numerics, ticked: func(w *world.World) { j.sample(&j.packer, w, &j.rows) }}

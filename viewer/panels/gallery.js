@@ -2,6 +2,7 @@
 
 import { call, createWorld } from "../api.js";
 import { button, byId, dialog, element } from "../dom.js";
+import { tokenQuery } from "../token.js";
 
 /** @import {Lab} from "../lab.js" */
 
@@ -22,7 +23,7 @@ export function addGallery(lab) {
       lab.show([world]);
     };
     const made = button("", start, { className: "card" });
-    const picture = element("img", { alt: "", src: `/v1/examples/${id}/image.png?width=560&height=315` });
+    const picture = element("img", { alt: "", src: `/v1/examples/${id}/image.png?width=560&height=315${tokenQuery}` });
     made.append(
       picture,
       element("b", {}, id.replaceAll("-", " ")),

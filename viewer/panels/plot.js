@@ -90,7 +90,7 @@ export function addPlot(lab) {
     const [into, history] = [histories, histories.get(pane) ?? []];
     const last = history.at(-1);
     const isKnown = last && last.tick === pane.frame?.tick && last.values.length === names().length;
-    if (!pane.frame || isKnown || names().length === 0 || pane.isLost) return;
+    if (!pane.frame || isKnown || names().length === 0 || pane.isLost || pane.pastTick !== null) return;
     const next = await measure(pane, quantity.value);
     while ((history.at(-1)?.tick ?? -1) >= next.tick) history.pop(); // a restore takes the past back
     if (history.push(next) > SAMPLES_KEPT) history.shift();

@@ -39,7 +39,7 @@ export function addTransport(lab) {
   byId("transport").append(...controls);
   let shown = "";
   lab.on(["worlds", "frame", "settings"], () => {
-    const frame = lab.active?.frame;
+    const frame = lab.active?.present;
     const state = String([frame?.stats.paused, frame?.stats.rate, frame?.dt]);
     if (state === shown) return;
     shown = state;

@@ -287,3 +287,40 @@ def test_a_compound_is_drawn_and_picked_by_its_own_geometry(visit, client):
         x, y, _ = where(page, lambda red, _, blue: red > blue + 60)
         page.mouse.click(x, y)
         expect(page.get_by_text("2 parts")).to_be_visible()
+
+
+def test_timeline_shows_forks_and_rewinds_the_past(visit, world):
+    world.body("orb").set(vel=(-2, 0, 0))
+    world.step(60)
+    early = world.state(at_tick=10).hash
+    page = visit(world.viewer_url)
+    now, _, _ = where(page, copper)
+    page.get_by_label("Timeline").fill("10")
+    expect(page.locator(".caption")).to_contain_text("tick 10 · in the past")
+    until(page, lambda: where(page, copper)[0] > now + 40)
+    press(page, "Now")
+    expect(page.locator(".caption")).to_contain_text("tick 60 · paused")
+    page.get_by_label("Timeline").fill("10")
+    press(page, "Fork")
+    expect(page.locator(".caption").nth(1)).to_contain_text("tick 10 · paused")
+    assert world.tick == 60
+    page.get_by_label("Stop showing this world").nth(1).click()
+    page.get_by_label("Timeline").fill("10")
+    press(page, "Rewind to here")
+    expect(page.locator(".caption")).to_contain_text("tick 10 · paused")
+    assert world.hash == early
+
+
+def test_link_or_typed_token_lets_a_page_in(visit, guarded):
+    url, mint = guarded
+    with worldsim.Client(url, token=mint("teacher", "--role=admin")) as teacher:
+        teacher.new_world(name="lesson")
+    page = visit(f"{url}/viewer/#token={mint('pupil')}", allowed="403")
+    expect(page.locator(".caption")).to_contain_text("tick 0")
+    assert "token" not in page.url
+    press(page, "Play")
+    expect(page.locator("#toasts")).to_contain_text("needs the role operator")
+    page = visit(f"{url}/viewer/", allowed="401")
+    page.get_by_label("Token").fill(mint("guest"))
+    press(page, "Enter")
+    expect(page.locator(".caption")).to_contain_text("lesson")

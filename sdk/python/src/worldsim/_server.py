@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 from ._errors import WorldSimError
 from .client import Client
 
-_START_SECONDS, _STOP_SECONDS = 60, 5
+_START_SECONDS, _STOP_SECONDS = 60, 30
 
 
 def _launch_failed(message: str) -> WorldSimError:
@@ -40,7 +40,7 @@ class _Process:
 
     def __init__(self, flags: list[str]) -> None:
         self._owner = os.getpid()
-        command = [_find_binary(), "serve", "--exit-with-stdin", "--memory", *flags]
+        command = [_find_binary(), "serve", "--exit-with-stdin", *flags]
         with tempfile.TemporaryFile() as errors:
             try:  # in a session of its own, so that Ctrl-C in a notebook does not lose the worlds
                 self._popen = subprocess.Popen(
@@ -112,7 +112,7 @@ if hasattr(os, "register_at_fork"):
 
 class _OwningClient(Client):
     def __init__(self, process: _Process) -> None:
-        super().__init__(process.url, timeout=None)  # if the server dies, its sockets close
+        super().__init__(process.url, timeout=None, token="", retries=0)  # if the server dies, its sockets close
         self._process = process
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -123,13 +123,15 @@ class _OwningClient(Client):
         self._process.stop()
 
 
-def launch(*, port: int = 0, threads: int | None = None) -> Client:
+def launch(*, port: int = 0, threads: int | None = None, data: str | os.PathLike[str] | None = None) -> Client:
     """Start a private server on loopback, and return its client.
 
     The server stops at the end of a `with` block, on `close()`, or when Python ends, even by being
     killed. Port 0 takes a free one. The program is `WORLDSIM_BIN`, this package's own, or on `PATH`.
+    Its worlds end with it, unless `data` names a directory to keep them in.
     """
-    return _OwningClient(_Process([f"--port={port}", *([] if threads is None else [f"--threads={threads}"])]))
+    storage = "--memory" if data is None else f"--data={os.fspath(data)}"
+    return _OwningClient(_Process([f"--port={port}", storage, *([] if threads is None else [f"--threads={threads}"])]))
 
 
 class SharedServer:
@@ -141,7 +143,7 @@ class SharedServer:
     def __init__(self) -> None:
         with self._lock:
             alive = [process for process in self._claims if process.is_alive()]
-            self._process = alive[0] if alive else _Process(["--port=0"])
+            self._process = alive[0] if alive else _Process(["--port=0", "--memory"])
             self._claims[self._process] = self._claims.get(self._process, 0) + 1
         self.url = self._process.url
 

@@ -6,14 +6,19 @@ import http.client
 import json
 import os
 import select
+import shutil
 import socket
+import time
 from collections.abc import Iterator, Mapping
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 from urllib.parse import quote, unquote, urlsplit
 
 from ._errors import WorldSimError, warn_of
 
 _NETWORK_FAILURES = (OSError, http.client.HTTPException)
+_PASSING_CODES = ("connection_failed", "shutting_down", "storage_unavailable")
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 3.2  # s
 
 
 def path_of(*segments: str) -> str:
@@ -58,18 +63,37 @@ def _was_dropped(connection: socket.socket) -> bool:
     return bool(poller.poll(0))
 
 
-class Transport:
-    """Safe to share between threads, and to use after a fork. A request is never sent twice."""
+class _Saving:
+    """A file whose failure is not taken for the network's."""
 
-    def __init__(self, base_url: str, timeout: float | None) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def write(self, data: bytes) -> int:
+        try:
+            return self._file.write(data)
+        except OSError as cause:
+            raise WorldSimError(0, "write_failed", f"cannot write {self._file.name}: {cause}") from None
+
+
+class Transport:
+    """Safe to share between threads, and to use after a fork."""
+
+    def __init__(self, base_url: str, timeout: float | None, token: str | None = None, retries: int = 0) -> None:
         self._idle: list[tuple[int, http.client.HTTPConnection]] = []  # each with the process that opened it
         self.base_url, self.timeout = base_url.rstrip("/"), timeout
+        self.token, self.retries = (os.environ.get("WORLDSIM_TOKEN", "") if token is None else token).strip(), retries
+        self._was_reached = False
         self._url = urlsplit(self.base_url)
         if self._url.scheme not in ("http", "https") or not self._url.hostname:
             raise ValueError(f"base_url is {base_url!r}; it must be like 'http://127.0.0.1:8090'")
+        if not (self.token.isascii() and self.token.isprintable()):
+            raise ValueError("token has a character that no token has; it must be as `worldsim tokens` printed it")
+        if not (isinstance(retries, int) and retries >= 0):
+            raise ValueError(f"retries is {retries!r}; it must be a whole number, 0 or more")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Transport, (self.base_url, self.timeout)
+        return Transport, (self.base_url, self.timeout, self.token, self.retries)
 
     def __del__(self) -> None:
         self.close()
@@ -96,12 +120,54 @@ class Transport:
             message = f"cannot reach {self.base_url} ({cause}); start `worldsim serve`, or use worldsim.launch()"
         return WorldSimError(0, "connection_failed", message)
 
-    def raw(self, method: str, path: str, body: bytes | None = None, media: str = "application/json") -> bytes:
-        """Return the body of a successful reply. Warnings in its headers become Python's."""
+    def _headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+    def raw(
+        self,
+        method: str,
+        path: str,
+        body: bytes | IO[bytes] | None = None,
+        media: str = "application/json",
+        *,
+        into: IO[bytes] | None = None,
+    ) -> bytes:
+        """Return the body of a successful reply, or write it into a file. Warnings in its headers become Python's.
+
+        A request is sent again if a server that has answered before drops it. Its key keeps it from applying twice.
+        """
+        headers = self._headers()
+        if body:
+            size = len(body) if isinstance(body, bytes) else os.fstat(body.fileno()).st_size
+            headers.update({"Content-Type": media, "Content-Length": str(size)})
+        if self.retries and method != "GET":
+            headers["Idempotency-Key"] = os.urandom(12).hex()
+        for attempt in range(self.retries):
+            try:
+                return self._exchange(method, path, body, headers, into)
+            except WorldSimError as failure:
+                timed_out = isinstance(failure.__context__, socket.timeout)  # the same step would take as long again
+                if failure.code not in _PASSING_CODES or timed_out or not self._was_reached:
+                    raise
+            time.sleep(min(_FIRST_PAUSE * 4**attempt, _LONGEST_PAUSE))
+            if body and not isinstance(body, bytes):
+                body.seek(0)
+            if into is not None:
+                into.truncate(into.seek(0))
+        return self._exchange(method, path, body, headers, into)
+
+    def _exchange(
+        self, method: str, path: str, body: bytes | IO[bytes] | None, headers: dict[str, str], into: IO[bytes] | None
+    ) -> bytes:
         connection = self._connection()
         try:
-            connection.request(method, self._url.path + path, body, {"Content-Type": media} if body else {})
+            if connection.sock is None:
+                connection.connect()
+            self._was_reached = True
+            connection.request(method, self._url.path + path, body, headers)
             response = connection.getresponse()
+            if into is not None and response.status == http.client.OK:
+                shutil.copyfileobj(response, _Saving(into))
             content = response.read()
         except BaseException as cause:  # after Ctrl-C too, the reply would be taken for the next request's
             connection.close()
@@ -125,11 +191,21 @@ class Transport:
             raise _refusal(200, content) from None
         return reply
 
+    def download(self, path: str, destination: str | os.PathLike[str]) -> None:
+        """Save a reply of any size. A failure leaves an older file whole."""
+        draft = Path(f"{os.fspath(destination)}.part")
+        try:
+            with draft.open("wb") as file:
+                self.raw("GET", path, into=file)
+            draft.replace(destination)
+        finally:
+            draft.unlink(missing_ok=True)
+
     def events(self, path: str) -> Iterator[dict[str, Any]]:
         """Yield server-sent events until the server ends them."""
         connection = self._connection()
         try:
-            connection.request("GET", self._url.path + path, headers={"Accept": "text/event-stream"})
+            connection.request("GET", self._url.path + path, headers={"Accept": "text/event-stream", **self._headers()})
             with connection.getresponse() as response:
                 if response.status != http.client.OK:
                     raise _refusal(response.status, response.read())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -13,6 +13,7 @@ from urllib.parse import quote
 from ._columns import Columns, State
 from ._errors import WorldSimError, warn_of
 from ._geometry import Hit, mesh_file_field, pair_rays
+from ._history import arrow_table, run_sql
 from ._things import Body, Joint, Source
 from ._transport import path_of, with_query
 
@@ -66,8 +67,11 @@ class World:
         with contextlib.suppress(WorldSimError):  # the world or its server may have gone first
             self.delete()
 
-    def _get(self, route: str) -> dict[str, Any]:
-        return _checked(self.client._http.json("GET", path_of("worlds", self.id, route)))
+    def _path(self, *route: str, **query: Any) -> str:
+        return with_query(path_of("worlds", self.id, *route), query)
+
+    def _get(self, *route: str, **query: Any) -> dict[str, Any]:
+        return _checked(self.client._http.json("GET", self._path(*route, **query)))
 
     def _post(self, route: str, **body: Any) -> dict[str, Any]:
         return _checked(self.client._http.json("POST", path_of("worlds", self.id, route) + "?strict=true", body))
@@ -172,9 +176,10 @@ class World:
         reply = self._post("step", ticks=ticks, events=events, include_fluid=fluid, include_fields=temperature)
         return State(reply["observation"])
 
-    def state(self, *, fluid: bool = False, temperature: bool = False) -> State:
-        """Return the state, with the water and the cells if asked."""
-        return State(self.client.state_full(self.id, include_fluid=fluid, include_fields=temperature))
+    def state(self, *, fluid: bool = False, temperature: bool = False, at_tick: int | None = None) -> State:
+        """Return the state as it is or as it was, with the water and the cells if asked."""
+        query = {"include_fluid": fluid, "include_fields": temperature, "at_tick": at_tick}
+        return State(self._get("state", "full", **query))
 
     @property
     def tick(self) -> int:
@@ -238,22 +243,68 @@ class World:
     ) -> Picture:
         """Draw the world. The angles are in degrees."""
         view = {"width": width, "height": height, "yaw": yaw, "pitch": pitch, "zoom": zoom}
-        return Picture(self.client._http.raw("GET", with_query(path_of("worlds", self.id, "image.png"), view)))
+        return Picture(self.client._http.raw("GET", self._path("image.png", **view)))
 
     @property
     def viewer_url(self) -> str:
         return f"{self.client.base_url}/viewer/?world={quote(self.id, safe='')}"
 
-    def fork(self, name: str | None = None) -> World:
-        """Return an exact copy, which goes on by itself."""
-        return World(self.client, self._post("fork", name=name)["id"])
+    def fork(self, name: str | None = None, *, at_tick: int | None = None) -> World:
+        """Return an exact copy of the world as it is or as it was, which goes on by itself."""
+        return World(self.client, self._post("fork", name=name, at_tick=at_tick)["id"])
 
     def snapshot(self) -> str:
         """Store the world as it is, and return an id for `restore`."""
         return str(self._post("snapshots")["snapshot_id"])
 
-    def restore(self, snapshot_id: str) -> None:
-        self._post("restore", snapshot_id=snapshot_id)
+    def restore(self, snapshot_id: str | None = None, *, at_tick: int | None = None) -> None:
+        """Go back to a snapshot, or to a tick as it had just been reached."""
+        self._post("restore", snapshot_id=snapshot_id, at_tick=at_tick)
+
+    def rollouts(
+        self,
+        events: Sequence[Sequence[Mapping[str, Any]]],
+        ticks: int,
+        *,
+        until: str | None = None,
+        measure: Mapping[str, str] | None = None,
+        at_tick: int | None = None,
+    ) -> list[dict[str, Any]]:
+        """Run a copy for each list of events, for `ticks` or until a condition, and return how each ended."""
+        plan = {"ticks": ticks, "until": until, "measure": measure, "at_tick": at_tick}
+        return list(self._post("rollouts", rollouts=[{"events": each} for each in events], **plan)["results"])
+
+    def log(self, actor: str | None = None) -> Iterator[dict[str, Any]]:
+        """Yield the commands that are kept, oldest first, each with its tick, actor, action and payload."""
+        after = 0
+        while after is not None:
+            page = self._get("log", after=after, actor=actor, limit=1000)
+            yield from page["entries"]
+            after = page["next"]
+
+    def _history_path(self, table: str, form: str, first: int | None, last: int | None) -> str:
+        return self._path("history", table, **{"format": form, "from": first, "to": last})
+
+    def history(self, table: str = "bodies", first: int | None = None, last: int | None = None) -> Any:
+        """Return the rows from one tick to another, both included, as a `pyarrow.Table`."""
+        return arrow_table(lambda: self.client._http.raw("GET", self._history_path(table, "arrow", first, last)))
+
+    def sql(self, query: str, first: int | None = None, last: int | None = None) -> Any:
+        """Run DuckDB's SQL over the history's tables, and return a `pyarrow.Table`."""
+        return run_sql(query, lambda table: self.history(table, first, last))
+
+    def save_history(
+        self, path: str | os.PathLike[str], table: str = "bodies", first: int | None = None, last: int | None = None
+    ) -> None:
+        """Stream a table of any size to a .parquet, .arrow or .csv file."""
+        form = Path(path).suffix.lower()[1:]
+        if form not in ("parquet", "arrow", "csv"):
+            raise ValueError(f"path is {str(path)!r}; it must end in .parquet, .arrow or .csv")
+        self.client._http.download(self._history_path(table, form, first, last), path)
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Save the world with its past as a .wsim file, for `Client.import_world`."""
+        self.client._http.download(self._path("export"), path)
 
     def resume(self) -> None:
         """Run in real time."""

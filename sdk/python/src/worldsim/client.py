@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import itertools
+import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._columns import decode
@@ -28,11 +31,14 @@ class Client:
     """A server's API. Replies are its JSON, `warnings` included, and a refusal raises `WorldSimError`.
 
     The connection stays open between calls, and threads may share a client. `timeout` is in
-    seconds, and None waits for ever.
+    seconds, and None waits for ever. `token` is `WORLDSIM_TOKEN` by default. A request that the
+    server drops is sent again up to `retries` times, and is never applied twice.
     """
 
-    def __init__(self, base_url: str = DEFAULT_URL, timeout: float | None = 12.0) -> None:
-        self._http = Transport(base_url, timeout)
+    def __init__(
+        self, base_url: str = DEFAULT_URL, timeout: float | None = 12.0, *, token: str | None = None, retries: int = 4
+    ) -> None:
+        self._http = Transport(base_url, timeout, token, retries)
 
     @property
     def base_url(self) -> str:
@@ -70,6 +76,12 @@ class Client:
         warn_of(reply.get("warnings", ()))
         warn_of(self.control(reply["id"], "flush").get("warnings", ()))
         return World(self, reply["id"])
+
+    def import_world(self, path: str | os.PathLike[str], *, name: str | None = None) -> World:
+        """Create a world, with its past, from a file that `World.export` wrote."""
+        with Path(path).open("rb") as file:
+            content = self._http.raw("POST", with_query("/v1/worlds/import", {"name": name}), file, "application/x-tar")
+        return World(self, json.loads(content)["id"])
 
     def create_world(self, config: Object | None = None, name: str | None = None) -> Reply:
         """Create a world, which runs in real time unless its config has `auto_start` false."""
@@ -157,11 +169,13 @@ class Client:
     def snapshot_delete(self, wid: str, sid: str) -> Reply:
         return self._http.json("DELETE", path_of("worlds", wid, "snapshots", sid))
 
-    def restore(self, wid: str, snapshot_id: str | None = None, snapshot: Object | None = None) -> Reply:
-        return self._post(wid, "restore", snapshot_id=snapshot_id, snapshot=snapshot)
+    def restore(
+        self, wid: str, snapshot_id: str | None = None, snapshot: Object | None = None, *, at_tick: int | None = None
+    ) -> Reply:
+        return self._post(wid, "restore", snapshot_id=snapshot_id, snapshot=snapshot, at_tick=at_tick)
 
-    def fork(self, wid: str, name: str | None = None) -> Reply:
-        return self._post(wid, "fork", name=name)
+    def fork(self, wid: str, name: str | None = None, *, at_tick: int | None = None) -> Reply:
+        return self._post(wid, "fork", name=name, at_tick=at_tick)
 
     def watch(self, wid: str, max_frames: int | None = None) -> Iterator[Reply]:
         """Yield frames as they come, until there are enough or the world is deleted."""

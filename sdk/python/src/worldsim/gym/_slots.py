@@ -66,7 +66,7 @@ class Slots:
         request = {"task": task._definition(), "count": count, "autoreset": autoreset}
         server = SharedServer() if base_url is None else None
         try:
-            self._http = Transport(server.url if server else str(base_url), timeout=None)
+            self._http = Transport(server.url, None, "") if server else Transport(str(base_url), None, retries=4)
             created = self._http.json("POST", "/v1/envs?strict=true", request)
         except BaseException:
             if server is not None:
