@@ -6,8 +6,8 @@ import { attempt, button, byId, element } from "../dom.js";
 
 /** @param {Lab} lab */
 export function addTimeline(lab) {
-  const slider = element("input", { type: "range", step: "1", ariaLabel: "Timeline" });
-  const place = element("span", { className: "quiet" });
+  const slider = element("input", { type: "range", step: "1", className: "slider", ariaLabel: "Timeline" });
+  const place = element("span", { className: "quiet place" });
   const rewind = button(
     "Rewind to here",
     () => lab.active?.call("POST", "/restore", { at_tick: lab.active.pastTick }),

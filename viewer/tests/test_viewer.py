@@ -120,7 +120,8 @@ def test_body_can_be_read_dragged_and_removed(visit, world):
         expect(page.locator("aside")).to_contain_text(text)
     drag(page, (x, y), (-120, -40))
     page.mouse.up()
-    until(page, lambda: np.allclose(where(page, copper)[:2], (x - 120, y - 40), atol=4))
+    nearer = 0.965  # the hand holds the surface, so the centre, a radius further off, moves less
+    until(page, lambda: np.allclose(where(page, copper)[:2], (x - 120 * nearer, y - 40 * nearer), atol=3))
 
     press(page, "Play")
     until(page, lambda: world.tick > 240)
@@ -311,7 +312,7 @@ def test_timeline_shows_forks_and_rewinds_the_past(visit, world):
     assert world.hash == early
 
 
-def test_link_or_typed_token_lets_a_page_in(visit, guarded):
+def test_link_or_typed_token_lets_a_page_in(guarded, visit):
     url, mint = guarded
     with worldsim.Client(url, token=mint("teacher", "--role=admin")) as teacher:
         teacher.new_world(name="lesson")

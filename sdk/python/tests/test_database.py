@@ -19,7 +19,7 @@ READERS = {
     "polars arrow": pl.read_ipc_stream,
     "polars csv": pl.read_csv,
     "pandas parquet": pd.read_parquet,
-    "pandas csv": lambda path: pd.read_csv(path, float_precision="round_trip"),
+    "pandas csv": lambda path: pd.read_csv(path, engine="pyarrow"),
 }
 
 
