@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,7 +28,7 @@ func parse(text []byte) (f file, byHash map[string]*Grant, err error) {
 		err = r.Decode(value, &f)
 	}
 	if warnings := r.Warnings.List(); err == nil && len(warnings) > 0 {
-		err = errors.New(warnings[0])
+		err = errors.New(strings.Replace(warnings[0], " and was ignored", "", 1))
 	}
 	byHash = map[string]*Grant{}
 	for i := 0; err == nil && i < len(f.Tokens); i++ {

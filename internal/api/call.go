@@ -57,9 +57,11 @@ func (s *Server) handler(r route) http.HandlerFunc {
 
 func (c *call) answer() {
 	defer func() {
-		if cause := recover(); cause == http.ErrAbortHandler {
+		cause := recover()
+		if err, _ := cause.(error); errors.Is(err, http.ErrAbortHandler) {
 			panic(cause)
-		} else if cause != nil {
+		}
+		if cause != nil {
 			c.fail(fmt.Errorf("internal error: %v", cause))
 		}
 	}()

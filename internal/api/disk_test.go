@@ -68,7 +68,7 @@ type durable struct {
 
 func serveDurably(t *testing.T) *durable {
 	d := &durable{disk: &disk{}, path: t.TempDir()}
-	d.client = d.disk.serve(t, d.path)
+	d.client = d.serve(t, d.path)
 	return d
 }
 
@@ -77,7 +77,7 @@ func (d *durable) restart(crash bool) {
 	d.full.Store(crash)
 	d.stop()
 	d.disk = &disk{}
-	d.client = d.disk.serve(d.T, d.path)
+	d.client = d.serve(d.T, d.path)
 }
 
 func (d *durable) chunks() int {

@@ -19,10 +19,10 @@ func (l *Live) Export(ctx context.Context, to *store.Exporter) error {
 // Import makes the one world of an archive live under a new id. Without a name it keeps its own.
 func (h *Host) Import(ctx context.Context, archive io.Reader, name *string) (Summary, error) {
 	in, err := h.keeper.NewImporter(archive)
-	defer in.Close()
 	if err != nil {
 		return Summary{}, err
 	}
+	defer in.Close()
 	in.Room = h.CheckMemory
 	journal, w, err := in.Next(ctx)
 	if err != nil {

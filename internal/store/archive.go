@@ -140,7 +140,7 @@ func (im *Importer) HasMore() bool { return im.name != endName }
 
 // Close lets go of the chunks that no journal has taken.
 func (im *Importer) Close() {
-	if im != nil && im.hold != nil {
+	if im.hold != nil {
 		im.hold.release()
 	}
 }

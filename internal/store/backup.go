@@ -19,6 +19,9 @@ func (k *Keeper) RestoreBackup(ctx context.Context, archive io.Reader) (ids []st
 		return nil, fmt.Errorf("the data directory already has %d worlds; restore into a new one", len(present))
 	}
 	in, err := k.NewImporter(archive)
+	if err != nil {
+		return nil, err
+	}
 	defer in.Close()
 	var restored []*Journal
 	isTaken := map[string]bool{}

@@ -114,7 +114,7 @@ type headState struct {
 
 // pack returns the head of contents that have just been sealed at w.
 func (c *contents) pack(p *packer, w *world.World) *head {
-	stored, pages := c.branch.sections(p, w.Now())
+	stored, pages := c.sections(p, w.Now())
 	h := &head{contents: contents{branch: stored, volumes: slices.Clip(c.volumes)}}
 	for _, s := range c.snapshots {
 		h.snapshots = append(h.snapshots, s.stored(p))

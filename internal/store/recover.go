@@ -182,7 +182,7 @@ func (j *Journal) open(ctx context.Context, from source, blob Blob) (w *world.Wo
 		return nil, 0, err
 	}
 	j.packer.settle(h)
-	j.contents = h.contents.fork()
+	j.contents = h.fork()
 	if j.branch, w, err = h.resume(ctx, from.Store, j.keeper.Pool); err != nil {
 		return nil, 0, err
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// keepTidy frees disk in the background, and takes at most a fifth of the time.
+// keepTidy frees disk in the background, and rests longer after long work.
 func (s *Store) keepTidy(pause time.Duration) {
 	defer close(s.stopped)
 	for wait := pause; ; {
@@ -20,7 +20,7 @@ func (s *Store) keepTidy(pause time.Duration) {
 			slog.Warn("disk could not be freed", "error", err)
 			s.litter.Store(true)
 		}
-		wait = min(max(pause, 4*time.Since(start)), time.Minute)
+		wait = min(max(pause, 4*time.Since(start)), 5*pause)
 	}
 }
 

@@ -26,7 +26,7 @@ type View struct {
 // View returns the journal of w as it is, in the middle of a change too.
 func (j *Journal) View(w *world.World) *View {
 	v := &View{
-		Identity: j.Identity, contents: j.contents.fork(), store: j.store(), pool: j.keeper.Pool, known: j.packer.known, sinceSeal: j.sinceSeal,
+		Identity: j.Identity, contents: j.fork(), store: j.store(), pool: j.keeper.Pool, known: j.packer.known, sinceSeal: j.sinceSeal,
 		Now: w.Now(), pacing: w.Pacing, firstRow: firstKeptRow(w),
 	}
 	if j.pending != nil && len(j.pending.record.Inputs) > 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"strings"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
@@ -15,6 +16,8 @@ import (
 // engine is a running JetStream.
 type engine struct {
 	server *server.Server
+	// writing ends when JetStream gives up on a file, after which it leaves writes unanswered.
+	writing context.Context
 	// Each stream has a connection of its own, so that a record does not wait behind a chunk.
 	conns   [kinds]*nats.Conn
 	streams [kinds]jetstream.Stream
@@ -30,9 +33,10 @@ func startEngine(f *folder) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &engine{server: s}
+	writing, giveUp := context.WithCancelCause(context.Background())
+	e := &engine{server: s, writing: writing}
 	fatal := make(chan string, 1)
-	s.SetLogger(logger{fatal}, false, false)
+	s.SetLogger(logger{fatal, giveUp}, false, false)
 	s.Start()
 	select {
 	case text := <-fatal:
@@ -68,6 +72,9 @@ func (e *engine) connect(f *folder) (err error) {
 		if f.isNew {
 			e.streams[which], err = js.CreateOrUpdateStream(ctx, config)
 		} else if e.streams[which], err = js.Stream(ctx, config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
+			if cause := f.checkRoomToRecover(); cause != nil {
+				return cause
+			}
 			return fmt.Errorf("%s is missing or damaged; restore a backup into a new directory", f.streamPath(config.Name, "meta.inf"))
 		}
 		if err != nil {
@@ -86,7 +93,10 @@ func (e *engine) stop() {
 }
 
 // logger passes on what JetStream has to say of trouble.
-type logger struct{ fatal chan string }
+type logger struct {
+	fatal  chan string
+	giveUp context.CancelCauseFunc
+}
 
 func (logger) Noticef(string, ...any) {}
 func (logger) Debugf(string, ...any)  {}
@@ -97,8 +107,12 @@ func (logger) Warnf(format string, args ...any) {
 	slog.Debug("jetstream", "message", fmt.Sprintf(format, args...))
 }
 
-func (logger) Errorf(format string, args ...any) {
-	slog.Error("jetstream", "message", fmt.Sprintf(format, args...))
+func (l logger) Errorf(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if _, cause, isFinal := strings.Cut(text, "critical write error: "); isFinal {
+		l.giveUp(errors.New(cause))
+	}
+	slog.Error("jetstream", "message", text)
 }
 
 func (l logger) Fatalf(format string, args ...any) {

@@ -129,3 +129,12 @@ func (f *folder) checkRoom() error {
 	}
 	return f.full
 }
+
+// checkRoomToRecover is for a stream that did not load: after a crash JetStream may have to copy a file.
+func (f *folder) checkRoomToRecover() error {
+	const needed = 16e6
+	if free, err := freeBytes(f.path); err == nil && free < needed {
+		return fmt.Errorf("its disk has %d MB free, and recovery needs %d MB; free some space", free/1e6, int(needed/1e6))
+	}
+	return nil
+}

@@ -108,9 +108,7 @@ func (b *Backend) mend() error {
 
 func (b *Backend) withStream(which kind, use func(context.Context, jetstream.Stream) error) error {
 	if b.isBroken.Load() {
-		if err := b.mend(); err != nil {
-			return err
-		}
+		_ = b.mend() // until it is mended, it may still serve reads
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()

@@ -1,6 +1,8 @@
 package jet
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -115,7 +117,10 @@ func isFenced(refusal *server.ApiError) bool {
 }
 
 func (w *writer) publish(group []*write) (last uint64, err error) {
-	conn, batch := w.backend.engine.Load().conns[w.which], ""
+	e := w.backend.engine.Load()
+	conn, batch := e.conns[w.which], ""
+	ctx, cancel := context.WithTimeout(e.writing, patience)
+	defer cancel()
 	if len(group) > 1 {
 		batch = rand.Text()
 	}
@@ -135,10 +140,10 @@ func (w *writer) publish(group []*write) (last uint64, err error) {
 			if batch != "" {
 				m.Header.Set(server.JSBatchCommit, "1")
 			}
-			reply, err = conn.RequestMsg(m, patience)
+			reply, err = conn.RequestMsgWithContext(ctx, m)
 		}
 		if err != nil {
-			return 0, err
+			return 0, cmp.Or(context.Cause(e.writing), err)
 		}
 	}
 	var ack server.JSPubAckResponse
