@@ -181,7 +181,7 @@ func BenchmarkMillionTicks(b *testing.B) {
 		path := s.balls(20, `"history": {"every": 10},`)
 		for tick := 10; tick <= 1e6; tick += 10 {
 			s.post(path+"/step", `{"ticks": 10, "events": [{"type": "set_gravity", "g": [0, -9.8, 0]}]}`)
-			if tick%250_000 == 0 {
+			if tick%125_000 == 0 {
 				time.Sleep(11 * time.Second) // for JetStream's caches to expire
 				b.ReportMetric(liveBytes()/1e6, fmt.Sprintf("MB@%04dk", tick/1000))
 			}
