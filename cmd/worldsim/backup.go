@@ -77,6 +77,9 @@ func fetchBackup(cmd *cobra.Command, base string, to io.Writer) (out backupRepor
 		return out, fmt.Errorf("%w; name the server with --url", err)
 	}
 	defer func() { _ = response.Body.Close() }() // it was only read
+	if response.StatusCode == http.StatusUnauthorized {
+		return out, fmt.Errorf("%s needs a token; set WORLDSIM_TOKEN to an admin's", base)
+	}
 	if response.StatusCode != http.StatusOK || response.Header.Get("Content-Type") != "application/x-tar" {
 		var refusal api.ErrorReply
 		_ = json.NewDecoder(response.Body).Decode(&refusal) // without a message, the status is all that we know

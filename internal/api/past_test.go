@@ -6,7 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"worldsim/internal/store"
 )
@@ -207,4 +209,38 @@ func TestRolloutsEndAsForksWouldAndLeaveNothing(t *testing.T) {
 	}
 	c.expect(c.ok("POST "+w+"/step", `{"ticks": 101, `+throw(5)+`}`), "state.hash="+r.str("results.0.hash"))
 	c.refused(c.do("POST "+w+"/rollouts", `{"rollouts": [{}], "ticks": 1, "until": "body('nobody').pos.y < 0"}`), 400, "bad_rollouts")
+}
+
+func TestPastOfARunningWorldIsWhatItsReadersSaw(t *testing.T) {
+	d := serveDurably(t)
+	w := d.create(`{"history": {"tables": ["totals"]}, "systems": {"heat": {"res": [6, 6, 6]}}}`)
+	d.ok("POST "+w+"/control", `{"action": "set_rate", "rate": 4}`)
+	d.ok("PUT "+w+"/precision", `{"quality": "medium"}`)
+	d.ok("POST "+w+"/step", "")
+	d.ok("POST "+w+"/control", `{"action": "resume"}`)
+	var seen sync.Map
+	var group sync.WaitGroup
+	for seed := range uint64(4) {
+		group.Go(func() {
+			rng := rand.New(rand.NewPCG(seed, 9))
+			for range 12 {
+				d.ok("POST "+w+"/events", "["+randomEvent(rng, 1e6)+"]")
+				time.Sleep(time.Duration(rng.IntN(30)) * time.Millisecond)
+				now := d.ok("GET "+w, "")
+				seen.Store(now.str("tick"), now.str("hash"))
+				child := "/v1/worlds/" + d.ok("POST "+w+"/fork", `{"at_tick": `+now.str("tick")+`}`).str("id")
+				d.ok("POST "+child+"/restore", `{"at_tick": 0}`)
+				d.ok("POST "+w+[]string{"/snapshots", "/step"}[rng.IntN(2)], "")
+				d.ok("DELETE "+child, "")
+				d.chunks()
+			}
+		})
+	}
+	group.Wait()
+	d.ok("POST "+w+"/control", `{"action": "pause"}`)
+	d.restart(true)
+	for tick, hash := range seen.Range {
+		d.expect(d.ok(fmt.Sprint("GET ", w, "/state?at_tick=", tick), ""), fmt.Sprint("hash=", hash))
+	}
+	(&timeline{path: w}).replay(d.client)
 }

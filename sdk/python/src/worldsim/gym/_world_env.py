@@ -62,7 +62,12 @@ class WorldSimEnv(gymnasium.Env[Observations, NDArray[np.float32]]):
     ) -> tuple[Observations, dict[str, Any]]:
         """Replace the world. Given the last reset's seed again, rewind it instead, so that `info` repeats too."""
         super().reset(seed=seed)
-        config = {**self.config, "auto_start": False, **({} if seed is None else {"seed_hex": f"{seed:x}"})}
+        config = {
+            "durable": False,
+            **self.config,
+            "auto_start": False,
+            **({} if seed is None else {"seed_hex": f"{seed:x}"}),
+        }
         recipe = to_json([config, self.initial_events])
         if seed is None or recipe != self._recipe or not self._rewind():
             self._replace_world(config, f"gym-{seed or 0}")
