@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"worldsim/internal/num"
 	"worldsim/internal/store"
 	"worldsim/internal/world"
 )
@@ -13,13 +14,9 @@ func diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "diff A.wsim B.wsim", Short: "Name the first tick and column where two exported worlds part; exit 1 if they do", Args: cobra.ExactArgs(2),
 	}
-	startPool, report := threadsFlag(cmd), reportFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		pool, err := startPool()
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
+	report := reportFlag(cmd)
+	cmd.RunE = withPool(cmd, func(pool *num.Pool, args []string) error {
+		var err error
 		var views [2]*store.View
 		var worlds [2]*world.World
 		for i, path := range args {
@@ -35,6 +32,6 @@ func diffCommand() *cobra.Command {
 			return report(out, "the same from tick %d to %d, which is all that both have", out.From, out.To)
 		}
 		return failed(errors.Join(report(out, "they part at tick %d: %s", *out.Tick, out.Difference), errors.New("the two differ")))
-	}
+	})
 	return cmd
 }

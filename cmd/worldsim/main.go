@@ -75,18 +75,20 @@ func say(w io.Writer, format string, args ...any) { _, _ = fmt.Fprintf(w, format
 
 const mostThreads = 1024
 
-// threadsFlag adds --threads, and returns a function that starts the pool it asks for.
-func threadsFlag(cmd *cobra.Command) func() (*num.Pool, error) {
+// withPool adds --threads, and returns what runs the command on the pool that it asks for.
+func withPool(cmd *cobra.Command, run func(pool *num.Pool, args []string) error) func(*cobra.Command, []string) error {
 	threads := cmd.Flags().Int("threads", runtime.GOMAXPROCS(0), "threads that share a tick or a batch; results do not depend on it")
-	return func() (*num.Pool, error) {
+	return func(_ *cobra.Command, args []string) error {
 		if *threads < 1 || *threads > mostThreads {
-			return nil, fmt.Errorf("--threads is %d; it must be from 1 to %d", *threads, mostThreads)
+			return fmt.Errorf("--threads is %d; it must be from 1 to %d", *threads, mostThreads)
 		}
 		simd := os.Getenv("WORLDSIM_SIMD")
 		if simd != "" && simd != "on" && simd != "off" {
-			return nil, fmt.Errorf("WORLDSIM_SIMD is %q; it must be on or off", simd)
+			return fmt.Errorf("WORLDSIM_SIMD is %q; it must be on or off", simd)
 		}
-		return num.NewPool(*threads, simd != "off"), nil
+		pool := num.NewPool(*threads, simd != "off")
+		defer pool.Close()
+		return run(pool, args)
 	}
 }
 

@@ -43,13 +43,8 @@ func openArchive(ctx context.Context, path string, pool *num.Pool) (*store.View,
 
 func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "replay FILE.wsim", Short: "Run an exported world again, and check every hash that it stored", Args: cobra.ExactArgs(1)}
-	startPool, report := threadsFlag(cmd), reportFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		pool, err := startPool()
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
+	report := reportFlag(cmd)
+	cmd.RunE = withPool(cmd, func(pool *num.Pool, args []string) error {
 		view, w, err := openArchive(cmd.Context(), args[0], pool)
 		if err != nil {
 			return failed(err)
@@ -67,6 +62,6 @@ func replayCommand() *cobra.Command {
 			return failed(out.Mismatch)
 		}
 		return err
-	}
+	})
 	return cmd
 }

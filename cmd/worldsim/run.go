@@ -33,13 +33,7 @@ func runCommand() *cobra.Command {
 	path := cmd.Flags().String("output", "", "a .png of the last tick, a .gif of the run, a table of it as .csv, .parquet or .arrow, or the world as .wsim")
 	table := cmd.Flags().String("table", "", "which table to write; by default bodies, or else nbody, or else totals")
 	size := cmd.Flags().String("size", "1280x720", "of the output, in pixels")
-	startPool := threadsFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		pool, err := startPool()
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
+	cmd.RunE = withPool(cmd, func(pool *num.Pool, args []string) error {
 		out, err := outputFlags{*path, *size, *table, int(*ticks)}.start(pool)
 		if err != nil {
 			return err
@@ -65,7 +59,7 @@ func runCommand() *cobra.Command {
 			summary.Tick, summary.Time, summary.Hash, summary.Bodies, summary.Fluid, summary.NBody)
 		say(cmd.ErrOrStderr(), "took %.2f s", time.Since(start).Seconds())
 		return nil
-	}
+	})
 	return cmd
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"worldsim/internal/api"
 	"worldsim/internal/host"
+	"worldsim/internal/num"
 )
 
 func serveCommand() *cobra.Command {
@@ -36,21 +37,16 @@ func serverCommand(name, summary string, inMemory bool, populate func(context.Co
 	flags.Uint32Var(&s.maxWorlds, "max-worlds", host.DefaultMaxWorlds, "worlds that the server may hold")
 	flags.Uint32Var(&s.retain, "retain", host.DefaultRetain/1e6, "MB of checkpoints and commands that each world keeps of its past")
 	flags.BoolVar(&s.isTied, "exit-with-stdin", false, "exit when standard input closes, as it does when the parent process dies")
-	startPool, startLog := threadsFlag(cmd), logFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	startLog := logFlags(cmd)
+	cmd.RunE = withPool(cmd, func(pool *num.Pool, _ []string) error {
 		if err := errors.Join(startLog(), s.door.check(), s.dataFlags.check(cmd)); err != nil {
 			return err
 		}
-		pool, err := startPool()
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
 		worlds := host.New(pool)
 		worlds.MaxMemory, worlds.MaxWorlds, worlds.Retain = uint64(s.maxMemory)*1e6, int(s.maxWorlds), int(s.retain)*1e6
-		err = s.serve(cmd, worlds, populate)
+		err := s.serve(cmd, worlds, populate)
 		return failed(errors.Join(err, worlds.Close()))
-	}
+	})
 	return cmd
 }
 

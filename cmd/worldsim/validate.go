@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"worldsim/internal/num"
 	"worldsim/internal/validate"
 )
 
@@ -16,10 +17,9 @@ func validateCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "validate", Short: "Check the physics against known answers", Args: cobra.NoArgs}
 	full := cmd.Flags().Bool("full", false, "add the slow problems")
 	asJSON := cmd.Flags().Bool("json", false, "print the results as JSON")
-	startPool := threadsFlag(cmd)
 	folder := cmd.Flags().String("data", "", "a folder with the experiments' records, to compare with them in full")
 	only := cmd.Flags().StringSlice("only", nil, "run only these problems, quick or slow")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = withPool(cmd, func(pool *num.Pool, _ []string) error {
 		problems, err := validate.Choose(*full, *only)
 		if err != nil {
 			return fmt.Errorf("--only: %w", err)
@@ -31,11 +31,6 @@ func validateCommand() *cobra.Command {
 			}
 			data = os.DirFS(*folder)
 		}
-		pool, err := startPool()
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
 		table := cmd.OutOrStdout()
 		if *asJSON {
 			table = cmd.ErrOrStderr()
@@ -64,7 +59,7 @@ func validateCommand() *cobra.Command {
 			return failed(fmt.Errorf("%d checks failed", failures))
 		}
 		return nil
-	}
+	})
 	return cmd
 }
 

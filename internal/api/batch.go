@@ -28,8 +28,8 @@ type batchCreateRequest struct {
 
 // Read makes the worlds durable only if the config says so.
 func (b *batchCreateRequest) Read(r *input.Reader, v input.Value) error {
-	if !v.IsObject() && !v.Absent() {
-		return r.Mistyped(v, "an object")
+	if !v.IsObject() { // it then lacks count, as in WorldSim 0.1
+		v = input.Value{}
 	}
 	err := r.DecodeFields(v, b)
 	b.Config = new(configOrDefault(b.Config))

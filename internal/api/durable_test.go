@@ -199,6 +199,11 @@ func TestLimitsSayWhenToComeBack(t *testing.T) {
 	}
 }
 
+func TestBatchWithNoObjectLacksItsCount(t *testing.T) {
+	c := serve(t)
+	c.refused(c.do("POST /v1/batch/create", "[3]"), 400, "bad_count")
+}
+
 func TestMetricsCount(t *testing.T) {
 	c := serve(t)
 	c.ok("POST "+c.create(`{}`)+"/step", dropBall)

@@ -103,7 +103,8 @@ func (c *call) readKey() error {
 		body, err = c.readBody()
 	}
 	digest := sha256.New()
-	_, _ = fmt.Fprintf(digest, "%s %s\n%s", c.request.Method, c.request.URL.RequestURI(), body) // a hash takes every write
+	_, _ = fmt.Fprintf(digest, "%s %s\n", c.request.Method, c.request.URL.RequestURI()) // a hash takes every write
+	digest.Write(body)
 	c.caller.Key, c.caller.Digest = strings.ToValidUTF8(key, "?"), hex.EncodeToString(digest.Sum(nil)[:12])
 	return err
 }

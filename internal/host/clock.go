@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -95,7 +94,10 @@ func (l *Live) wake(credit time.Duration, mustLog bool) (err error) {
 				if more = shouldRun(w); !more {
 					return nil
 				}
-				if err := errors.Join(l.checkRoomForHistory(w), l.begin(w, store.Origin{Action: store.Ran}, 0)); err != nil {
+				if err := l.checkRoomForHistory(w); err != nil {
+					return err
+				}
+				if err := l.begin(w, store.Origin{Action: store.Ran}, 0); err != nil {
 					return err
 				}
 				p.Backlog = min(p.Backlog+credit.Seconds()*p.Rate, longestBacklog*p.Rate+dt)

@@ -114,11 +114,10 @@ func (h *Host) Close() error {
 		lives = append(lives, l)
 	}
 	eachAtOnce(len(lives), concurrentSyncs, func(i int) { lives[i].retire() })
-	s := h.keeper.Store
 	if h.closed.Swap(true) {
 		return nil
 	}
-	return s.Close()
+	return h.Store().Close()
 }
 
 func (l *Live) retire() {
