@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -52,7 +51,10 @@ func runRollouts(c *call, request *rolloutsRequest) (reply rolloutsReply, err er
 	if rows := count * (len(start.Bodies()) + len(start.PointMasses())); request.IncludeObservation && rows > maxBatchRows {
 		return reply, input.Errorf(world.LimitExceeded, "the observations would hold %d rows, and the limit is %d; use measure, or fewer rollouts", rows, maxBatchRows)
 	}
-	if err := cmp.Or(c.host.CheckMemory(), c.charge(cost)); err != nil {
+	if err := c.host.CheckMemory(); err != nil {
+		return reply, err
+	}
+	if err := c.charge(cost); err != nil {
 		return reply, err
 	}
 	c.Warnings.Add(start.Warnings...)
