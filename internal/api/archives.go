@@ -8,6 +8,7 @@ import (
 
 	"worldsim/internal/host"
 	"worldsim/internal/store"
+	"worldsim/internal/world"
 )
 
 const archiveMedia = "application/x-tar"
@@ -22,16 +23,20 @@ func export(c *call) (download, error) {
 
 // backup has each world as it was at some moment of the request.
 func backup(c *call) (download, error) {
-	summaries, err := host.Summaries(c.context(), c.visibleWorlds())
 	var lives []*host.Live
-	for _, summary := range summaries {
-		if summary.Damaged != "" {
-			c.Warnings.Add("left out: " + summary.Damaged)
-		} else if live, err := c.find(summary.ID); err == nil && summary.Config.Durable {
-			lives = append(lives, live)
+	for _, live := range c.visibleWorlds() {
+		if damage := live.Await(c.context()); damage != nil {
+			c.Warnings.Add("left out: " + damage.Error())
+			continue
 		}
+		_ = live.Read(c.context(), func(w *world.World) error { // it fails only if the world or the client has gone
+			if w.Config().Durable {
+				lives = append(lives, live)
+			}
+			return nil
+		})
 	}
-	return c.archive("backup", lives), err
+	return c.archive("backup", lives), c.context().Err()
 }
 
 func (c *call) archive(name string, lives []*host.Live) download {

@@ -39,8 +39,6 @@ func (r *recorder) Write(data []byte) (int, error) {
 	return r.ResponseWriter.Write(data)
 }
 
-type replyKey struct{ actor, key string }
-
 type keptReply struct {
 	origin store.Origin
 	done   chan struct{} // closed once the rest is set, or it is dropped
@@ -54,7 +52,7 @@ func (k *keptReply) size() int { return 1024 + len(k.body) }
 // replies is the newest replies to requests with keys, and the requests that are under way.
 type replies struct {
 	mu    sync.Mutex
-	byKey map[replyKey]*keptReply
+	byKey map[store.Request]*keptReply
 	order list.List
 	bytes int
 }
@@ -63,7 +61,7 @@ type replies struct {
 func (r *replies) claim(origin store.Origin) (kept *keptReply, isFirst bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	key := replyKey{origin.Actor, origin.Key}
+	key := origin.Request()
 	if isFirst = r.byKey[key] == nil; isFirst {
 		r.byKey[key] = &keptReply{origin: origin, done: make(chan struct{})}
 	}
@@ -76,7 +74,7 @@ func (r *replies) settle(kept *keptReply, sent *recorder) {
 	defer r.mu.Unlock()
 	defer close(kept.done)
 	if sent.status == 0 || sent.status == http.StatusTooManyRequests || sent.status == http.StatusUnprocessableEntity || sent.status >= statusClientLeft {
-		delete(r.byKey, replyKey{kept.origin.Actor, kept.origin.Key})
+		delete(r.byKey, kept.origin.Request())
 		return
 	}
 	kept.status, kept.header, kept.body = sent.status, sent.Header().Clone(), sent.body
@@ -84,7 +82,7 @@ func (r *replies) settle(kept *keptReply, sent *recorder) {
 	r.order.PushBack(kept)
 	for r.bytes += kept.size(); r.bytes > keptReplyBytes && r.order.Len() > 1; {
 		oldest := r.order.Remove(r.order.Front()).(*keptReply)
-		delete(r.byKey, replyKey{oldest.origin.Actor, oldest.origin.Key})
+		delete(r.byKey, oldest.origin.Request())
 		r.bytes -= oldest.size()
 	}
 }

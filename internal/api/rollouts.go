@@ -78,7 +78,7 @@ func runRollouts(c *call, request *rolloutsRequest) (reply rolloutsReply, err er
 
 func (r *rolloutsRequest) roll(ctx context.Context, w *world.World, i int, into *RolloutResult) (err error) {
 	defer context.AfterFunc(ctx, w.Abandon)()
-	into.Outcome, err = r.Roll(w, r.Rollouts[i].Events, func() bool { return ctx.Err() != nil })
+	into.Outcome, err = r.Roll(w, r.Rollouts[i].Events)
 	if err != nil || ctx.Err() != nil {
 		return err
 	}

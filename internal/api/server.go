@@ -14,6 +14,7 @@ import (
 	"worldsim/internal/access"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
+	"worldsim/internal/store"
 	"worldsim/viewer"
 )
 
@@ -48,7 +49,7 @@ type Server struct {
 // allows all.
 func New(worlds *host.Host, allowedOrigins []string) *Server {
 	s := &Server{host: worlds, origins: allowedOrigins, mux: http.NewServeMux(), drawing: make(chan struct{}, 1)}
-	s.replies.byKey, s.metrics = map[replyKey]*keptReply{}, newMetrics(s)
+	s.replies.byKey, s.metrics = map[store.Request]*keptReply{}, newMetrics(s)
 	for _, r := range routes() {
 		s.mux.Handle(r.method+" "+r.path, s.handler(r))
 		if r.path == worldPath {

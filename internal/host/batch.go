@@ -29,8 +29,10 @@ func CheckAll(ctx context.Context, members []Member, check func(*world.World, wo
 			if receipt, err := m.journal.Receipt(origin); receipt != nil {
 				return err
 			}
-			if err := m.host.Store().Writable(); err != nil && m.journal.Durable() {
-				return err
+			if m.journal.Durable() {
+				if err := m.host.Store().Writable(); err != nil {
+					return err
+				}
 			}
 			return check(w, m.Events)
 		})

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -56,17 +57,16 @@ func (l *Live) end(w *world.World, result any) error {
 	return l.undoOn(err)
 }
 
-// endRefused records what a change did before it was refused, if it did anything.
-func (l *Live) endRefused(w *world.World, since uint64, refusal error) error {
+// endOrDrop makes a record only if the change did more than take ticks, or if it must.
+func (l *Live) endOrDrop(w *world.World, must bool) error {
 	if err := l.undoOn(l.journal.Note(w, 0)); err != nil {
 		return err
 	}
-	if w.Now() == since && !l.journal.IsEventful(w) {
-		l.journal.Drop()
-	} else if err := l.end(w, nil); err != nil {
-		return err
+	if must || l.journal.IsEventful(w) {
+		return l.end(w, nil)
 	}
-	return refusal
+	l.journal.Drop()
+	return nil
 }
 
 // undoOn puts the world back as it was at begin, if there is a cause.
@@ -141,7 +141,7 @@ func (l *Live) prepareAndChange(ctx context.Context, result any, prepare func() 
 		w = l.current.Load() // a restore replaces it
 		notices := w.TakeNotices()
 		if out.Warnings = notices.All.List(); refusal != nil {
-			return l.endRefused(w, since, refusal)
+			return cmp.Or(l.endOrDrop(w, w.Now() != since), refusal)
 		}
 		return l.end(w, out)
 	}))

@@ -115,24 +115,14 @@ func (l *Live) wake(credit time.Duration, mustLog bool) (err error) {
 				return nil
 			}
 			l.clock.record(w, ticks, busy)
-			l.clock.isUnlogged = l.clock.isUnlogged || ticks > 0
-			return l.endWake(w, mustLog && l.clock.isUnlogged)
+			isUnlogged := l.clock.isUnlogged || ticks > 0
+			err := l.endOrDrop(w, mustLog && isUnlogged && l.journal.Durable())
+			l.clock.isUnlogged = isUnlogged && !l.unsynced
+			return err
 		})
 	}
 	l.host.ticks.Add(uint64(ticks))
 	return err
-}
-
-func (l *Live) endWake(w *world.World, mustLog bool) error {
-	if err := l.undoOn(l.journal.Note(w, 0)); err != nil {
-		return err
-	}
-	if mustLog && l.journal.Durable() || l.journal.IsEventful(w) {
-		l.clock.isUnlogged = false
-		return l.end(w, nil)
-	}
-	l.journal.Drop()
-	return nil
 }
 
 // afterWake reports whether the world still runs.

@@ -13,11 +13,6 @@ import (
 	"worldsim/internal/world"
 )
 
-// request tells one keyed request from all others.
-type request struct{ actor, key string }
-
-func requestOf(o store.Origin) request { return request{o.Actor, o.Key} }
-
 // newcomer is a world on its way in.
 type newcomer struct {
 	world    *world.World
@@ -137,7 +132,7 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for i, n := range all {
-		if earlier := h.byKey[requestOf(fresh[i].Maker)]; earlier != nil {
+		if earlier := h.byKey[fresh[i].Maker.Request()]; earlier != nil {
 			if err := caller.Repeats(earlier.Maker); err != nil {
 				return err
 			}

@@ -39,13 +39,12 @@ type Host struct {
 	keeper store.Keeper
 	life   context.Context // ends with Close
 	stop   context.CancelFunc
-	closed atomic.Bool
 	memory memoryGuard
 
 	mu        sync.RWMutex // held only to read or change the maps
 	worlds    map[string]*Live
-	byKey     map[request]*Live // those whose making had an idempotency key
-	owned     map[string]int    // by actor
+	byKey     map[store.Request]*Live // those whose making had an idempotency key
+	owned     map[string]int          // by actor
 	envs      map[string]*Env
 	created   uint64
 	lastMilli int64
@@ -58,7 +57,7 @@ type Host struct {
 func New(pool *num.Pool) *Host {
 	h := &Host{
 		Pool: pool, MaxWorlds: DefaultMaxWorlds, Retain: DefaultRetain,
-		worlds: map[string]*Live{}, byKey: map[request]*Live{}, owned: map[string]int{}, envs: map[string]*Env{},
+		worlds: map[string]*Live{}, byKey: map[store.Request]*Live{}, owned: map[string]int{}, envs: map[string]*Env{},
 	}
 	h.keeper = store.Keeper{Pool: pool, Budget: h.budget}
 	h.life, h.stop = context.WithCancel(context.Background())
@@ -88,7 +87,7 @@ func (h *Host) nextID() string {
 // list and unlist are called with mu held.
 func (h *Host) list(l *Live) {
 	if h.worlds[l.ID] = l; l.Maker.Key != "" {
-		h.byKey[requestOf(l.Maker)] = l
+		h.byKey[l.Maker.Request()] = l
 	}
 	h.owned[l.Maker.Actor]++
 	h.count.Add(1)
@@ -99,7 +98,7 @@ func (h *Host) unlist(l *Live) (wasListed bool) {
 		return false
 	}
 	delete(h.worlds, l.ID)
-	delete(h.byKey, requestOf(l.Maker))
+	delete(h.byKey, l.Maker.Request())
 	h.owned[l.Maker.Actor]--
 	h.count.Add(-1)
 	return true

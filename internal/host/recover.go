@@ -3,6 +3,8 @@ package host
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -109,14 +111,8 @@ func (h *Host) Close() error {
 	for _, e := range envs {
 		e.close()
 	}
-	var lives []*Live
-	for _, l := range worlds {
-		lives = append(lives, l)
-	}
+	lives := slices.Collect(maps.Values(worlds))
 	eachAtOnce(len(lives), concurrentSyncs, func(i int) { lives[i].retire() })
-	if h.closed.Swap(true) {
-		return nil
-	}
 	return h.Store().Close()
 }
 

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -100,7 +101,7 @@ func (s *stepping) advance(ctx context.Context, w *world.World) error {
 	if keepAdjustments(w); s.taken > 0 {
 		failure = input.Prefix(fmt.Sprintf("after %d of %d ticks: ", s.taken, s.ticks), failure)
 	}
-	return s.endRefused(w, w.Now()-uint64(s.taken), failure)
+	return cmp.Or(s.endOrDrop(w, s.taken > 0), failure)
 }
 
 // tickUnless abandons the tick of a large world when ctx ends, which leaves that world unusable.

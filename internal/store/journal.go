@@ -93,7 +93,7 @@ func (j *Journal) Durable() bool { return j.log != nil }
 // Receipt returns the record of an earlier request with the same key, or nil.
 func (j *Journal) Receipt(o Origin) (*Record, error) {
 	for i := 0; o.Key != "" && i < len(j.Receipts); i++ {
-		if r := j.Receipts[i]; r.Key == o.Key && r.Actor == o.Actor {
+		if r := j.Receipts[i]; r.Request() == o.Request() {
 			return r, o.Repeats(r.Origin)
 		}
 	}

@@ -20,6 +20,12 @@ type Origin struct {
 	Digest string `json:"digest,omitempty"`
 }
 
+// Request tells one keyed request from all others.
+type Request struct{ actor, key string }
+
+// Request returns what a repeat has in common with the first.
+func (o Origin) Request() Request { return Request{o.Actor, o.Key} }
+
 // Ran is the action of ticks that no request stands for: the clock's, and the rest of a long step.
 const Ran = "run"
 

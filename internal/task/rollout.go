@@ -25,9 +25,9 @@ type Outcome struct {
 	Failed   string         `json:"failed,omitempty" doc:"Why it stopped short, while the others went on"`
 }
 
-// Roll applies events to w and runs it, until the plan ends or isCancelled. The expressions may name
+// Roll applies events to w and runs it, until the plan ends or w is abandoned. The expressions may name
 // what the events make. An error is one of the request, and not of the run.
-func (p *Plan) Roll(w *world.World, events world.Events, isCancelled func() bool) (out Outcome, err error) {
+func (p *Plan) Roll(w *world.World, events world.Events) (out Outcome, err error) {
 	if err := w.CheckTick(events); err != nil {
 		return out, err
 	}
@@ -46,7 +46,7 @@ func (p *Plan) Roll(w *world.World, events world.Events, isCancelled func() bool
 		return out, input.Recode("bad_rollouts", c.err)
 	}
 	slots, machine := []*slot{{world: w, stream: w.Config().Seed}}, ending.program.NewMachine(1)
-	for failure == nil && out.Ticks < p.Ticks && !out.Met && !isCancelled() {
+	for failure == nil && out.Ticks < p.Ticks && !out.Met {
 		if failure = w.Tick(); failure == nil {
 			out.Ticks, slots[0].steps = out.Ticks+1, w.Now()
 			ending.run(machine, slots)
