@@ -5,6 +5,7 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
+	"worldsim/internal/sim/expr"
 	"worldsim/internal/task"
 )
 
@@ -15,7 +16,7 @@ func BenchmarkPushedBalls(b *testing.B) {
 		compiled, err := task.Compile(&input.Reader{}, task.Definition{
 			Scene:     `{"entities": [{"ball": {"radius": 0.1, "mass": 1, "at": [0, 0.1, 0]}}]}`,
 			ActionLow: []float64{-1, -1}, ActionHigh: []float64{1, 1},
-			Actions:      task.Assignments{{Target: "body('ball').force.xz", Value: "5 * action"}},
+			Actions:      expr.Assignments{{Key: "body('ball').force.xz", Value: "5 * action"}},
 			Observations: []string{"body('ball').pos.xz", "body('ball').vel.xz"},
 			Reward:       "-length(body('ball').pos.xz)", Terminated: "false", MaxSteps: 300, TicksPerStep: 1,
 		}, run.Pool)

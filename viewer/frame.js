@@ -2,6 +2,7 @@
 
 import { emptyBox, include, length, sub } from "./math.js";
 
+/** @import {Material} from "./api.js" */
 /** @import {Box, Vec} from "./math.js" */
 /** @typedef {Record<string, Float64Array | Float32Array | Uint8Array>} Columns */
 /**
@@ -17,6 +18,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {number} pitch m between particles
  * @property {string} scalar what each particle's fourth number is
  * @property {[number, number]} kelvin the coldest and the hottest cell
+ * @property {Material[]} [materials] the world's own
  * @property {{axis: number, at: number, width: number, height: number} | null} slice
  * @property {{tps: number, tick_ms: number, bodies: number, fluid: number, quality: string, auto: boolean, paused: boolean, rate: number, earliest_tick: number, stalled?: string}} stats
  * @property {Columns} bodies

@@ -42,6 +42,11 @@ export class Lab {
     this.materials = materials;
   }
 
+  /** @type {(id: number, own?: Material[]) => Material} a world's own have the ids from 128 on */
+  materialOf(id, own = []) {
+    return this.materials[id] ?? own[id - 128];
+  }
+
   /** @type {(changes: Change[], listener: () => void) => void} it is called at once too */
   on(changes, listener) {
     for (const change of changes) this.#listeners[change].push(listener);

@@ -35,6 +35,6 @@ func addDemo(ctx context.Context, worlds *host.Host) error {
 	if err := w.Flush(); err != nil { // so that the first request finds the tank full
 		return err
 	}
-	_, err = worlds.Add(ctx, w, scene.Name, prefix)
+	_, err = worlds.Add(ctx, w, host.Naming{Name: scene.Name}, prefix)
 	return err
 }

@@ -125,7 +125,7 @@ func TestInTheDemoWoodFloatsSteelSinksAndTheHeaterWarms(t *testing.T) {
 		t.Fatal(err)
 	}
 	demo := worlds.Worlds()[0]
-	err := demo.Step(t.Context(), nil, 360, func(w *world.World, _ host.Stepped) {
+	err := demo.Step(t.Context(), host.Order{Ticks: 360}, func(w *world.World, _ host.Stepped) {
 		wood, steel, warmth := w.Bodies()[0].Pos.Y, w.Bodies()[1].Pos.Y, w.Temperature(num.V(-0.85, 0.2, 0))-293.15
 		if wood < 0.38 || wood > 0.5 || steel > 0.145 || warmth < 0.5 || len(w.EventErrors()) > 0 {
 			t.Errorf("wood at %g m, steel at %g m, the water %g K warmer, errors %v", wood, steel, warmth, w.EventErrors())

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ func (f outputFlags) choose(pool *num.Pool) (output, error) {
 	switch frames := min(f.ticks+1, mostMoments); {
 	case min(view.Width, view.Height) < 1 || max(view.Width, view.Height) > render.MaxSide:
 		return nil, fmt.Errorf("--size is %q; it must be a width and a height from 1 to %d, such as 1280x720", f.size, render.MaxSide)
-	case f.table != "" && (!isTable || world.HistoryFields(f.table) == nil):
+	case f.table != "" && (!isTable || !slices.Contains(world.HistoryTables(), f.table)):
 		return nil, fmt.Errorf("--table is %q; it must be one of %s, with an --output that is a table", f.table, strings.Join(world.HistoryTables(), ", "))
 	case f.path == "":
 		return nil, nil
@@ -102,6 +103,8 @@ func defaultTable(w *world.World) string {
 		return "bodies"
 	case len(w.PointMasses()) > 0:
 		return "nbody"
+	case len(w.Components()) > 0:
+		return world.Entities
 	}
 	return "totals"
 }
@@ -109,14 +112,19 @@ func defaultTable(w *world.World) string {
 func (o *tableOutput) see(w *world.World, file io.Writer) error {
 	if o.writer == nil {
 		o.table = cmp.Or(o.table, defaultTable(w))
-		o.writer = o.format.NewWriter(file, o.table)
+		fields := world.HistoryFields(o.table)
+		if o.table == world.Entities {
+			fields = (&world.Selection{Shown: w.ComponentsToCome()}).Fields()
+		}
+		o.writer = o.format.NewWriter(file, fields)
 		return nil
 	}
 	if config := w.History(); config != nil && w.Now()%config.Every != 0 {
 		return nil
 	}
-	w.Sample(o.table, &o.rows)
-	return o.writer.Write(&o.rows)
+	var err error
+	w.Sample(o.table, &o.rows, func(_ string, rows *world.Rows) { err = cmp.Or(err, o.writer.Write(rows)) })
+	return err
 }
 
 func (o *tableOutput) finish(*world.World, *string, io.Writer) error { return o.writer.Close() }

@@ -85,7 +85,7 @@ func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool
 	if err := out.save(w, scene.Name); err != nil {
 		return host.Summary{}, err
 	}
-	return host.New(pool).Add(ctx, w, scene.Name, "")
+	return host.New(pool).Add(ctx, w, host.Naming{Name: scene.Name}, "")
 }
 
 func readScene(path string) ([]byte, error) {

@@ -4,6 +4,7 @@ import (
 	"worldsim/internal/host"
 	"worldsim/internal/render"
 	"worldsim/internal/sim/collide"
+	"worldsim/internal/sim/entity"
 	"worldsim/internal/sim/expr"
 	"worldsim/internal/world"
 )
@@ -36,7 +37,7 @@ type capabilitiesReply struct {
 
 func capabilities(c *call) (capabilitiesReply, error) {
 	return capabilitiesReply{
-		Systems: []string{"rigid", "fluid", "heat", "nbody"}, Events: world.EventNames(), Materials: world.Materials(),
+		Systems: []string{"rigid", "fluid", "heat", "nbody", "laws", "entities"}, Events: world.EventNames(), Materials: world.Materials(),
 		Tiers: []world.TierLimits{world.Low.Limits(), world.Medium.Limits(), world.High.Limits()},
 		Limits: map[string]int{
 			"body_bytes": maxBodyBytes, "header_bytes": maxHeaderBytes, "streams": maxStreams,
@@ -51,10 +52,13 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"point_masses_for_energy": world.MaxMassesForEnergy, "rays_per_request": world.MaxRays,
 			"retained_mb_per_world": c.host.Retain / 1e6, "log_entries_per_page": maxLogPage, "rollouts_per_request": maxBatch, "idempotency_key_bytes": maxKeyBytes,
 			"hull_points": collide.MaxHullPoints, "hull_corners": collide.MaxHullCorners, "compound_parts": collide.MaxParts,
+			"laws": world.MaxLaws, "events_fired_per_tick": world.MaxFired, "own_materials": world.MaxMaterials, "note_bytes": maxNoteBytes,
+			"entities": entity.MaxEntities, "entity_bytes": entity.MaxBytes, "components": entity.MaxComponents, "fields_per_component": entity.MaxFields,
+			"archetypes": entity.MaxArchetypes, "entity_values_as_json": maxJSONValues,
 			"mesh_vertices": collide.MaxMeshVertices, "mesh_triangles": collide.MaxMeshTriangles,
 		},
 		NotBuilt: []string{
-			"laws", "entities", "grids", "robots", "clustering",
+			"grids", "robots", "clustering",
 		},
 		Threads: c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
 	}, nil

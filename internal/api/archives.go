@@ -60,7 +60,7 @@ func (b patientBody) Read(into []byte) (int, error) {
 	return b.request.Body.Read(into)
 }
 
-var importParameters = []parameter{{"name", "string", "The new world's; the exported one's if absent"}}
+var importParameters = []parameter{{"id", "string", "The new world's id; the server picks one if it is absent"}, {"name", "string", "The new world's; the exported one's if absent"}}
 
 func importWorld(c *call) (Created, error) {
 	var name *string
@@ -70,7 +70,7 @@ func importWorld(c *call) (Created, error) {
 		}
 	}
 	body := patientBody{c}
-	summary, err := c.host.Import(c.context(), body, name)
+	summary, err := c.host.Import(c.context(), body, host.Naming{Name: name, ID: c.query["id"]})
 	if err != nil { // a client that is still sending may never see the reason
 		_, _ = io.CopyN(io.Discard, body, 2*maxBodyBytes)
 	}

@@ -182,7 +182,7 @@ func (c *call) stepMember(m host.Member, options *batchOptions) Result {
 			result.Observation = w.Observe(world.View{IncludeFluid: options.IncludeFluid, FluidStride: options.FluidStride}, s.Hash)
 		}
 	}
-	if err := m.Step(c.context(), m.Events, options.Ticks, fill); err != nil {
+	if err := m.Step(c.context(), host.Order{Events: m.Events, Ticks: options.Ticks}, fill); err != nil {
 		_ = m.Read(c.context(), func(w *world.World) error { // a world that was deleted has only its id to show
 			fill(w, host.Stepped{})
 			return nil

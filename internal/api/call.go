@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func (s *Server) handler(r route) http.HandlerFunc {
 		err := c.admit()
 		if err == nil {
 			c.caller, c.ctx = callerFor(c.grant, r.action), host.WithCaller(c.ctx, &c.caller)
-			err = c.readKey()
+			c.IsDefined, err = c.hasMaterial, cmp.Or(c.readCallerHeaders(), c.readKey())
 		}
 		if err == nil {
 			err = c.once(c.answer)
@@ -143,6 +144,9 @@ func (c *call) readBody() ([]byte, error) {
 }
 
 func (c *call) receiveBody() ([]byte, error) {
+	if c.route.requestMedia == outputsMedia && c.request.ContentLength > 0 {
+		return c.receiveLargeBody()
+	}
 	if c.request.ContentLength > maxBodyBytes {
 		return nil, errBodyTooLarge
 	}
@@ -155,6 +159,20 @@ func (c *call) receiveBody() ([]byte, error) {
 		return nil, input.Errorf("bad_request", "the body did not arrive whole within %v", readTimeout)
 	}
 	return text.Bytes(), nil
+}
+
+// hasMaterial asks the world of the path, or for a batch any world.
+func (c *call) hasMaterial(name string) (has bool) {
+	var lives []*host.Live
+	if live, err := c.world(); err == nil {
+		lives = append(lives, live)
+	} else if strings.HasPrefix(c.route.path, "/v1/batch/") {
+		lives = c.visibleWorlds()
+	}
+	for i := 0; i < len(lives) && !has; i++ {
+		_ = lives[i].Read(c.context(), func(w *world.World) error { has = w.HasMaterial(name); return nil }) // the request will fail too
+	}
+	return has
 }
 
 func (c *call) decode(request any) error {

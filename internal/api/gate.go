@@ -2,9 +2,11 @@ package api
 
 import (
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"worldsim/internal/access"
 	"worldsim/internal/format/input"
@@ -131,8 +133,21 @@ func (c *call) charge(cost int) error {
 
 func callerFor(grant *access.Grant, action string) host.Caller {
 	caller := host.Caller{Since: time.Now(), CommandsPerTick: grant.Quotas.CommandsPerTick, Worlds: grant.Quotas.Worlds}
-	caller.Actor, caller.Action = grant.Actor, action
+	caller.Actor, caller.Action, caller.IsPlayer = grant.Actor, action, !grant.Role.Includes(access.Operator)
 	return caller
+}
+
+const writerHeader, noteHeader, maxNoteBytes = "Worldsim-Writer", "Worldsim-Note", 8192
+
+func (c *call) readCallerHeaders() error {
+	note, err := url.PathUnescape(c.request.Header.Get(noteHeader))
+	if err != nil || len(note) > maxNoteBytes || !utf8.ValidString(note) {
+		return input.Errorf("bad_request", "%s is %q; it must be up to %d bytes of UTF-8, percent-encoded", noteHeader, input.Shorten(c.request.Header.Get(noteHeader)), maxNoteBytes)
+	}
+	if c.caller.Note, c.caller.Writer = note, c.request.Header.Get(writerHeader); len(c.caller.Writer) > maxKeyBytes || !utf8.ValidString(c.caller.Writer) {
+		return input.Errorf("bad_request", "%s is %q; it must be up to %d bytes of UTF-8", writerHeader, input.Shorten(c.caller.Writer), maxKeyBytes)
+	}
+	return nil
 }
 
 func whoAmI(c *call) (access.Grant, error) { return *c.grant, nil }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"worldsim/internal/format/input"
-	"worldsim/internal/history"
 	"worldsim/internal/host"
 	"worldsim/internal/store"
 	"worldsim/internal/world"
@@ -55,7 +54,7 @@ type atTick struct {
 }
 
 type forkRequest struct {
-	naming
+	host.Naming
 	atTick
 }
 
@@ -64,7 +63,7 @@ func fork(c *call, request *forkRequest) (Created, error) {
 	if err != nil {
 		return Created{}, err
 	}
-	summary, warnings, err := live.Fork(c.context(), request.Name, request.AtTick)
+	summary, warnings, err := live.Fork(c.context(), request.Naming, request.AtTick)
 	c.Warnings.Add(warnings...)
 	return createdReply(summary, err)
 }
@@ -75,6 +74,7 @@ var logParameters = []parameter{
 	{"after", "integer", "Only entries with a higher number; the last reply's next"},
 	{"limit", "integer", "From 1 to 10000; 100 if absent"},
 	{"actor", "string", "Only this actor's"},
+	{"noted", "boolean", "Only those whose request had a Worldsim-Note"},
 }
 
 type logReply struct {
@@ -92,9 +92,10 @@ func getLog(c *call) (reply logReply, err error) {
 	}
 	actor, byActor := c.query["actor"]
 	reply.Entries = []store.Entry{}
+	onlyNoted := c.queryFlag("noted")
 	err = live.WithView(c.context(), nil, func(v *store.View) (err error) {
 		reply.Forgotten, err = v.Log(after, func(e store.Entry) bool {
-			if byActor && e.Actor != actor {
+			if byActor && e.Actor != actor || onlyNoted && e.Payload["note"] == nil {
 				return true
 			}
 			if len(reply.Entries) == limit || events > mostEvents {
@@ -110,29 +111,32 @@ func getLog(c *call) (reply logReply, err error) {
 	return reply, err
 }
 
-var historyParameters = []parameter{
+var historyParameters = append([]parameter{
 	{"from", "integer", "The first tick; 0 if absent"},
 	{"to", "integer", "The last tick, which is included; the present if absent"},
 	{"format", "string", "parquet (the default), arrow or csv"},
-}
+	{"exact", "boolean", "Of entities: only those that have no other components"},
+}, selectionParameters...)
 
 func getHistory(c *call) (download, error) {
-	table, from, to := c.request.PathValue("table"), uint64(0), uint64(math.MaxUint64)
-	format, isKnown := history.FindFormat(cmp.Or(c.query["format"], "parquet"))
+	q := host.Query{Table: c.request.PathValue("table"), To: math.MaxUint64, Components: c.queryList("components"), Exact: c.queryFlag("exact")}
+	format, formatErr := c.queryFormat("parquet")
+	ids, idsErr := c.queryIDs()
 	live, err := c.world()
-	switch err = cmp.Or(err, c.queryCounts([]string{"from", "to"}, &from, &to)); {
+	switch err = cmp.Or(err, c.queryCounts([]string{"from", "to"}, &q.From, &q.To)); {
 	case err != nil:
 		return download{}, err
-	case world.HistoryFields(table) == nil:
-		return download{}, input.Errorf("not_found", "there is no table %q; there are %s", input.Shorten(table), strings.Join(world.HistoryTables(), ", "))
-	case !isKnown:
-		return download{}, c.Failf("?format", "is %q; it must be parquet, arrow or csv", input.Shorten(c.query["format"]))
-	case from > to:
-		return download{}, c.Failf("?from", "is %d; it must be at most to, %d", from, to)
+	case !slices.Contains(world.HistoryTables(), q.Table):
+		return download{}, input.Errorf("not_found", "there is no table %q; there are %s", input.Shorten(q.Table), strings.Join(world.HistoryTables(), ", "))
+	case q.Table != world.Entities && len(q.Components)+len(ids) > 0:
+		return download{}, c.Failf("?components", "or ?ids is given for %s; only the table entities takes them", q.Table)
+	case q.From > q.To:
+		return download{}, c.Failf("?from", "is %d; it must be at most to, %d", q.From, q.To)
 	}
-	return download{format.Media, table + "." + format.Name, func(out io.Writer) error {
-		return live.WriteHistory(c.context(), format, out, table, from, to)
-	}}, nil
+	q.IDs = ids
+	return download{format.Media, q.Table + "." + format.Name, func(out io.Writer) error {
+		return live.WriteHistory(c.context(), format, out, q)
+	}}, cmp.Or(formatErr, idsErr, c.enforceStrict())
 }
 
 func getFrame(c *call) (raw, error) {

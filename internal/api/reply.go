@@ -41,7 +41,7 @@ func statusOf(code string) int {
 		return http.StatusNotFound
 	case "method_not_allowed":
 		return http.StatusMethodNotAllowed
-	case world.Halted, task.Failed:
+	case world.Halted, world.TickFailed, world.Moved, task.Failed, host.Archived, host.LockedOut, host.IDTaken:
 		return http.StatusConflict
 	case store.KeyReused:
 		return http.StatusUnprocessableEntity

@@ -36,9 +36,9 @@ func routes() []route {
 		plain(get, w, ok, "A world in brief", getWorld),
 		plain(del, w, ok, "Delete a world and its snapshots", deleteWorld).doing("delete", operator),
 
-		posted(post, w+"/events", ok, "Queue events", queueEvents).doing("events", player),
+		posted(post, w+"/events", ok, "Queue events, or apply them now", queueEvents).doing("events", player),
 		posted(post, w+"/step", ok, "Apply events, take ticks, and observe", step).doing("step", operator),
-		posted(post, w+"/control", ok, "Pause, resume, step once, flush the queue or set the rate", control).findingWorldFirst().doing("control", operator),
+		posted(post, w+"/control", ok, "Pause, resume, step once, flush the queue, set the rate, archive, or claim", control).findingWorldFirst().doing("control", operator),
 		posted(put, w+"/precision", ok, "Lock a tier, or leave it to the controller", setPrecision).findingWorldFirst().doing("precision", operator),
 
 		plain(get, w+"/state", ok, "A world in brief, with its event errors", getState).inThePast(),
@@ -59,6 +59,15 @@ func routes() []route {
 			query: streamParameters, reply: reflect.TypeFor[host.Frame](), run: stream,
 			replyMedia: "text/event-stream",
 		},
+
+		plain(get, w+"/laws", ok, "The laws in force", getLaws).inThePast(),
+		plain(get, w+"/components", ok, "The components, the sets of them in use, and the lineage", getComponents),
+		route{
+			method: get, path: w + "/entities", status: ok, role: access.Viewer, summary: "The entities as they are",
+			query: entitiesParameters, reply: reflect.TypeFor[entitiesReply](), run: getEntities,
+		}.inThePast(),
+		plain(post, w+"/entities/stage", ok, "Take a copy part way into its next tick, and return its entities as Arrow", stage).taking(outputsMedia).answering(outputsMedia).needing(operator),
+		plain(post, w+"/entities/commit", ok, "Take a tick with the outputs of processors", commit).taking(outputsMedia).doing("step", operator),
 
 		plain(post, w+"/snapshots", created, "Take a snapshot", takeSnapshot).doing("snapshot", operator),
 		plain(get, w+"/snapshots", ok, "List the snapshots", listSnapshots),

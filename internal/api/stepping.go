@@ -26,6 +26,7 @@ func (l *eventList) Read(r *input.Reader, v input.Value) error {
 
 type eventsRequest struct {
 	Events eventList `json:"events" required:"true" code:"bad_events"`
+	Now    bool      `json:"now" default:"false" doc:"Apply them at once, ahead of the queue: all, or none if one fails"`
 }
 
 // Read also takes a bare list.
@@ -68,49 +69,62 @@ func queueEvents(c *call, request *eventsRequest) (reply eventsReply, err error)
 	if err != nil {
 		return reply, err
 	}
-	ids, err := live.Enqueue(c.context(), request.Events.Events)
+	var ids []uint64
+	var warnings []string
+	if request.Now {
+		ids, warnings, err = live.Apply(c.context(), request.Events.Events)
+	} else {
+		ids, err = live.Enqueue(c.context(), request.Events.Events)
+	}
+	c.Warnings.Add(warnings...)
 	return eventsReply{len(ids), creationsOf(ids)}, err
 }
 
 type stepRequest struct {
 	Ticks  int          `json:"ticks" default:"1" lenient:"true" range:"[1, 10000]" code:"bad_ticks"`
 	Events world.Events `json:"events" lenient:"true"`
+	Atomic bool         `json:"atomic" default:"false" doc:"If a tick fails, undo the whole step, so that the world does not halt"`
 	world.View
 }
 
+type stepped struct {
+	ID      string       `json:"id"`
+	Stepped int          `json:"stepped"`
+	Applied uint64       `json:"applied" doc:"How many commands were applied"`
+	State   host.Summary `json:"state"`
+}
+
 type stepReply struct {
-	ID          string             `json:"id"`
-	Stepped     int                `json:"stepped"`
-	State       host.Summary       `json:"state"`
+	stepped
 	Observation *world.Observation `json:"observation"`
 	creations
 }
 
 // step takes ticks on the world of the path, and calls then before anything else can change it.
-func (c *call) step(events world.Events, ticks int, then func(*host.Live, *world.World, []uint64)) error {
+func (c *call) step(order host.Order, then func(*host.Live, *world.World, host.Stepped)) error {
 	live, err := c.world()
 	if err == nil {
-		err = c.charge(len(events) + ticks)
+		err = c.charge(len(order.Events) + order.Ticks)
 	}
 	if err != nil {
 		return err
 	}
-	return live.Step(c.context(), events, ticks, func(w *world.World, out host.Stepped) {
+	return live.Step(c.context(), order, func(w *world.World, out host.Stepped) {
 		c.Warnings.Add(out.Warnings...)
-		then(live, w, out.Created)
+		then(live, w, out)
 	})
 }
 
 func step(c *call, request *stepRequest) (reply stepReply, err error) {
-	err = c.step(request.Events, request.Ticks, func(live *host.Live, w *world.World, ids []uint64) {
+	err = c.step(host.Order{Events: request.Events, Ticks: request.Ticks, Atomic: request.Atomic}, func(live *host.Live, w *world.World, out host.Stepped) {
 		summary := live.Summarise(w)
-		reply = stepReply{live.ID, request.Ticks, summary, w.Observe(request.View, summary.Hash), creationsOf(ids)}
+		reply = stepReply{stepped{live.ID, request.Ticks, out.Applied, summary}, w.Observe(request.View, summary.Hash), creationsOf(out.Created)}
 	})
 	return reply, err
 }
 
 type controlRequest struct {
-	Action string   `json:"action" required:"true" enum:"pause resume step flush set_rate reset_time" code:"bad_action"`
+	Action string   `json:"action" required:"true" enum:"pause resume step flush set_rate reset_time archive claim" code:"bad_action"`
 	Rate   *float64 `json:"rate" lenient:"true" doc:"For set_rate: simulated seconds per real second, 1 if absent. It is clamped to 0 to 16, or if dt is over 0.1 to 1000·dt"`
 }
 
@@ -133,17 +147,25 @@ type controlReply struct {
 }
 
 func control(c *call, request *controlRequest) (reply controlReply, err error) {
-	report := func(live *host.Live, w *world.World, _ []uint64) {
+	report := func(live *host.Live, w *world.World, _ host.Stepped) {
 		tick, _ := w.Clock()
 		reply = controlReply{live.ID, w.Pacing.Paused, w.Pacing.Rate, tick}
 	}
 	if c.caller.Action = request.Action; request.Action == "step" {
-		err = c.step(nil, 1, report)
+		err = c.step(host.Order{Ticks: 1}, report)
 		return reply, err
 	}
 	err = c.change(&reply, func(live *host.Live, w *world.World) error {
-		defer report(live, w, nil)
-		switch request.Action {
+		defer report(live, w, host.Stepped{})
+		switch standing := live.Standing(); request.Action {
+		case "archive":
+			standing.Archived, w.Pacing.Paused = true, true
+			live.Stand(standing)
+		case host.Claim:
+			if standing.Writer = c.caller.Writer; standing.Writer == "" {
+				return input.Errorf("bad_action", "the header %s is missing; a claim needs the name of the writer", writerHeader)
+			}
+			live.Stand(standing)
 		case "pause", "resume":
 			w.Pacing.Paused = request.Action == "pause"
 		case "flush":

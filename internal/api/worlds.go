@@ -6,12 +6,8 @@ import (
 	"worldsim/internal/world"
 )
 
-type naming struct {
-	Name *string `json:"name" lenient:"true" range:"[0, 1024]"`
-}
-
 type createRequest struct {
-	naming
+	host.Naming
 	Config    *world.Config `json:"config"`
 	AutoStart *bool         `json:"auto_start" lenient:"true" doc:"Overrides the config's"`
 }
@@ -38,7 +34,7 @@ func createWorld(c *call, request *createRequest) (Created, error) {
 	if request.AutoStart != nil {
 		config.AutoStart = *request.AutoStart
 	}
-	return createdReply(c.host.Add(c.context(), world.New(config, c.host.Pool), request.Name, ""))
+	return createdReply(c.host.Add(c.context(), world.New(config, c.host.Pool), request.Naming, ""))
 }
 
 type wdlRequest struct {
@@ -70,7 +66,7 @@ func createFromWDL(c *call, request *fromWDLRequest) (Created, error) {
 	if err != nil {
 		return Created{}, err
 	}
-	return createdReply(c.host.Add(c.context(), w, scene.Name, ""))
+	return createdReply(c.host.Add(c.context(), w, host.Naming{Name: scene.Name}, ""))
 }
 
 type listReply struct {

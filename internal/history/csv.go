@@ -1,14 +1,16 @@
 package history
 
 import (
+	"encoding/binary"
 	"encoding/csv"
+	"encoding/json"
 	"io"
 	"math"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"worldsim/internal/world"
+	"worldsim/internal/sim/entity"
 )
 
 type csvEncoder struct {
@@ -16,27 +18,27 @@ type csvEncoder struct {
 	cells []string
 }
 
-func newCSV(out io.Writer, fields []world.Field) encoder {
-	e := csvEncoder{csv.NewWriter(out), make([]string, len(fields))}
-	for i, field := range fields {
-		e.cells[i] = field.Name
+func newCSV(out io.Writer, columns []column) encoder {
+	e := csvEncoder{csv.NewWriter(out), make([]string, len(columns))}
+	for i, c := range columns {
+		e.cells[i] = c.Name
 	}
 	_ = e.Write(e.cells) // a failure comes again from close
 	return e
 }
 
 func (e csvEncoder) write(columns []column, rows int) error {
+	rest := make([][]byte, len(columns))
+	for i, c := range columns {
+		rest[i] = c.cells
+	}
 	for row := range rows {
 		for i, c := range columns {
-			switch {
-			case c.Kind == world.TextField:
-				e.cells[i] = asText(c.texts[row])
-			case c.Kind == world.WholeField:
-				e.cells[i] = strconv.FormatInt(int64(c.numbers[row]), 10)
-			case math.IsNaN(c.numbers[row]):
+			var contents []byte
+			if contents, rest[i] = c.kind.Cut(rest[i]); c.isNull(row) {
 				e.cells[i] = ""
-			default:
-				e.cells[i] = asFloat(c.numbers[row])
+			} else {
+				e.cells[i] = csvCell(c.kind, contents)
 			}
 		}
 		if err := e.Write(e.cells); err != nil {
@@ -44,6 +46,22 @@ func (e csvEncoder) write(columns []column, rows int) error {
 		}
 	}
 	return nil
+}
+
+// csvCell writes bytes in base64, and a list as JSON.
+func csvCell(t entity.Type, contents []byte) string {
+	if t == entity.Float {
+		if x := math.Float64frombits(binary.LittleEndian.Uint64(contents)); !math.IsNaN(x) {
+			return asFloat(x)
+		}
+		return ""
+	}
+	value := t.JSON(contents)
+	if text, isText := value.(string); isText {
+		return asText(text)
+	}
+	text, _ := json.Marshal(value) // a cell always encodes
+	return string(text)
 }
 
 // asFloat gives a whole number a point. Readers guess a column's type from its first rows.

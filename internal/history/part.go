@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"worldsim/internal/sim/entity"
 	"worldsim/internal/world"
 )
 
@@ -39,12 +40,9 @@ func (b *Builder) Add(rows *world.Rows) {
 	}
 	out, newest := b.Packed, slices.Clone(b.newest)
 	if len(out) == 0 {
-		header, _ := json.Marshal(world.HistoryFields(b.Table)) // strings always encode
-		out, newest, b.From = append(append(out, header...), '\n'), make([][2]int, len(rows.Columns)), rows.Tick
+		out, newest, b.From = appendFields(out, rows), make([][2]int, len(rows.Columns)), rows.Tick
 	}
-	out = binary.LittleEndian.AppendUint64(out, rows.Tick)
-	out = binary.LittleEndian.AppendUint64(out, math.Float64bits(rows.Time))
-	out = binary.LittleEndian.AppendUint32(out, uint32(rows.N))
+	out = appendClock(out, rows)
 	for i, column := range rows.Columns {
 		if bytes.Equal(column, out[newest[i][0]:newest[i][1]]) {
 			out = binary.LittleEndian.AppendUint32(out, 0)
@@ -59,48 +57,76 @@ func (b *Builder) Add(rows *world.Rows) {
 	b.Packed, b.newest, b.To = out, newest, rows.Tick
 }
 
+func appendFields(out []byte, rows *world.Rows) []byte {
+	header, _ := json.Marshal(rows.Fields) // strings always encode
+	return append(append(out, header...), '\n')
+}
+
+func appendClock(out []byte, rows *world.Rows) []byte {
+	out = binary.LittleEndian.AppendUint64(out, rows.Tick)
+	out = binary.LittleEndian.AppendUint64(out, math.Float64bits(rows.Time))
+	return binary.LittleEndian.AppendUint32(out, uint32(rows.N))
+}
+
+// Frames returns what comes before each column in a part of just these rows.
+func Frames(rows *world.Rows) (frames [][]byte) {
+	frame := appendClock(appendFields(nil, rows), rows)
+	for _, column := range rows.Columns {
+		frames, frame = append(frames, binary.LittleEndian.AppendUint32(frame, uint32(len(column)))), nil
+	}
+	return frames
+}
+
 var errCutShort = errors.New("the rows are cut short")
 
-// Read calls visit for the ticks of a part that are from one to another. The rows have the fields
-// of this release; one that the part lacks is zeros or empty text.
-func Read(table string, part []byte, from, to uint64, visit func(*world.Rows) error) error {
+// Read calls visit for the ticks of a part that are from one to another, with the fields that were stored.
+func Read(part []byte, from, to uint64, visit func(*world.Rows) error) error {
+	var rows world.Rows
 	header, part, _ := bytes.Cut(part, []byte("\n"))
-	var stored []world.Field
-	if err := json.Unmarshal(header, &stored); err != nil {
-		return fmt.Errorf("the fields cannot be read: %w", err)
+	if err := json.Unmarshal(header, &rows.Fields); err != nil || len(rows.Fields) == 0 {
+		return fmt.Errorf("the fields cannot be read from %.40q", header)
 	}
-	fields, columns := world.HistoryFields(table), map[world.Field][]byte{}
-	rows := world.Rows{Columns: make([][]byte, len(fields))}
+	rows.Columns = make([][]byte, len(rows.Fields))
 	for len(part) > 0 {
 		if len(part) < 20 {
 			return errCutShort
 		}
 		rows.Tick, rows.Time = binary.LittleEndian.Uint64(part), math.Float64frombits(binary.LittleEndian.Uint64(part[8:]))
-		rows.N, part = int(min(binary.LittleEndian.Uint32(part[16:]), world.MaxParticles)), part[20:]
-		for _, field := range stored {
+		rows.N, part = int(min(binary.LittleEndian.Uint32(part[16:]), entity.MaxEntities)), part[20:]
+		for i := range rows.Fields {
 			if len(part) < 4 || uint64(len(part)-4) < uint64(binary.LittleEndian.Uint32(part)) {
 				return errCutShort
 			}
 			end := 4 + int(binary.LittleEndian.Uint32(part))
 			if end > 4 {
-				columns[field] = part[4:end]
+				rows.Columns[i] = part[4:end]
 			}
 			part = part[end:]
 		}
 		if rows.Tick < from || rows.Tick > to {
 			continue
 		}
-		for i, field := range fields {
-			column, found := columns[field]
-			if !found && field.Kind != world.TextField {
-				column = make([]byte, 8*rows.N)
-			}
-			if rows.Columns[i] = column; field.Kind != world.TextField && len(column) != 8*rows.N {
-				return fmt.Errorf("%s has %d bytes for %d rows at tick %d", field.Name, len(column), rows.N, rows.Tick)
-			}
+		if err := check(&rows); err != nil {
+			return err
 		}
 		if err := visit(&rows); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func check(rows *world.Rows) error {
+	for i, field := range rows.Fields {
+		kind := entity.Type(field.Kind)
+		if field.Kind == world.WholeField {
+			kind = entity.Float
+		}
+		if field.Kind == world.TextField {
+			continue
+		}
+		if err := kind.Check(rows.Columns[i], rows.N); err != nil {
+			return fmt.Errorf("at tick %d, %s %w", rows.Tick, field.Name, err)
 		}
 	}
 	return nil

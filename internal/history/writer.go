@@ -1,17 +1,22 @@
 package history
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"io"
+	"math"
 	"slices"
 
+	"worldsim/internal/sim/entity"
 	"worldsim/internal/world"
 )
 
 // Format is a way to write a table.
 type Format struct {
 	Name, Media string
-	open        func(out io.Writer, fields []world.Field) encoder
+	open        func(out io.Writer, columns []column) encoder
 }
 
 // Formats returns every format, the default first.
@@ -29,11 +34,49 @@ func FindFormat(name string) (Format, bool) {
 	return Formats()[max(i, 0)], i >= 0
 }
 
-// column has numbers or texts, by its kind.
+// column holds values of any table as an entity's cells.
 type column struct {
 	world.Field
-	numbers []float64
-	texts   []string
+	kind  entity.Type
+	cells []byte
+	nulls []bool // if it is Optional
+}
+
+func newColumns(fields []world.Field) []column {
+	kinds, columns := map[string]entity.Type{world.WholeField: entity.Int, world.TextField: entity.Str}, make([]column, len(fields))
+	for i, field := range fields {
+		columns[i] = column{Field: field, kind: cmp.Or(kinds[field.Kind], entity.Type(field.Kind))}
+	}
+	return columns
+}
+
+func (c *column) isNull(row int) bool { return c.Optional && c.nulls[row] }
+
+// add takes rows that lack the column as null, or if it cannot be that as zero.
+func (c *column) add(rows *world.Rows) error {
+	i := slices.IndexFunc(rows.Fields, func(f world.Field) bool { return f.Name == c.Name && f.Kind == c.Kind })
+	if c.Optional {
+		c.nulls = append(c.nulls, slices.Repeat([]bool{i < 0}, rows.N)...)
+	}
+	switch {
+	case i < 0:
+		c.cells = append(c.cells, bytes.Repeat(c.kind.Zero(), rows.N)...)
+	case c.Kind == world.WholeField:
+		for _, x := range world.F64(rows.Columns[i]).Values() {
+			c.cells = binary.LittleEndian.AppendUint64(c.cells, uint64(int64(x)))
+		}
+	case c.Kind == world.TextField:
+		var texts []string
+		if err := json.Unmarshal(rows.Columns[i], &texts); err != nil {
+			return err
+		}
+		for _, text := range append(texts, make([]string, rows.N)...)[:rows.N] {
+			c.cells = entity.AppendCell(c.cells, text)
+		}
+	default:
+		c.cells = append(c.cells, rows.Columns[i]...)
+	}
+	return nil
 }
 
 type encoder interface {
@@ -41,8 +84,8 @@ type encoder interface {
 	close() error
 }
 
-// batchRows is about how many rows make a row group or a record batch.
-const batchRows = 1 << 16
+// A row group or a record batch ends at about so many rows, or bytes.
+const batchRows, batchBytes = 1 << 16, 64 << 20
 
 // Writer streams one table, and holds only a batch of it.
 type Writer struct {
@@ -52,34 +95,24 @@ type Writer struct {
 }
 
 // NewWriter starts a table, whose first columns are tick and time.
-func (f Format) NewWriter(out io.Writer, table string) *Writer {
-	fields := append([]world.Field{{Name: "tick", Kind: world.WholeField}, {Name: "time", Kind: world.FloatField}}, world.HistoryFields(table)...)
-	w := &Writer{encoder: f.open(out, fields)}
-	for _, field := range fields {
-		w.columns = append(w.columns, column{Field: field})
-	}
-	return w
+func (f Format) NewWriter(out io.Writer, fields []world.Field) *Writer {
+	columns := newColumns(append([]world.Field{{Name: "tick", Kind: world.WholeField}, {Name: "time", Kind: world.FloatField}}, fields...))
+	return &Writer{encoder: f.open(out, columns), columns: columns}
 }
 
-// Write adds the rows of a tick.
+// Write adds the rows of a tick. It takes their columns by name.
 func (w *Writer) Write(rows *world.Rows) error {
-	for range rows.N {
-		w.columns[0].numbers, w.columns[1].numbers = append(w.columns[0].numbers, float64(rows.Tick)), append(w.columns[1].numbers, rows.Time)
+	size := 0
+	for i, word := range [...]uint64{rows.Tick, math.Float64bits(rows.Time)} {
+		w.columns[i].cells = append(w.columns[i].cells, bytes.Repeat(binary.LittleEndian.AppendUint64(nil, word), rows.N)...)
 	}
-	for i, packed := range rows.Columns {
-		c := &w.columns[2+i]
-		if c.Kind != world.TextField {
-			c.numbers = append(c.numbers, world.F64(packed).Values()...)
-			continue
-		}
-		var texts []string
-		if err := json.Unmarshal(packed, &texts); err != nil && len(packed) > 0 {
+	for i := 2; i < len(w.columns) && rows.N > 0; i++ {
+		if err := w.columns[i].add(rows); err != nil {
 			return err
 		}
-		c.texts = append(c.texts, make([]string, rows.N)...)
-		copy(c.texts[w.rows:], texts)
+		size += len(w.columns[i].cells)
 	}
-	if w.rows += rows.N; w.rows < batchRows {
+	if w.rows += rows.N; w.rows < batchRows && size < batchBytes {
 		return nil
 	}
 	return w.flush()
@@ -92,7 +125,7 @@ func (w *Writer) flush() error {
 	err := w.encoder.write(w.columns, w.rows)
 	for i := range w.columns {
 		c := &w.columns[i]
-		c.numbers, c.texts = c.numbers[:0], c.texts[:0]
+		c.cells, c.nulls = c.cells[:0], c.nulls[:0]
 	}
 	w.rows = 0
 	return err

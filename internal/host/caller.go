@@ -16,11 +16,22 @@ const (
 	OutOfMemory   = "out_of_memory"
 )
 
+// Error codes of a conflict with how a world stands.
+const (
+	Archived  = "world_archived"
+	LockedOut = "locked_out"
+	IDTaken   = "id_taken"
+)
+
 // Caller is who asks for a change, and what they are allowed.
 type Caller struct {
 	store.Origin
 	Since                   time.Time // when the request came
 	CommandsPerTick, Worlds int       // 0 is no quota
+	// IsPlayer is true of one who may not change a world's laws, or the shape of its entities.
+	IsPlayer bool
+	Writer   string // how it names itself to a world that has been claimed
+	Note     string // for the audit trail
 }
 
 type callerKey struct{}
@@ -48,10 +59,15 @@ type commandCounts struct {
 	byActor map[string]int
 }
 
-// enqueue queues events within the caller's quota.
-func (l *Live) enqueue(caller *Caller, w *world.World, events world.Events) ([]uint64, error) {
+// admit lets through the events that a caller's role and quota allow, and counts those that send takes.
+func (l *Live) admit(caller *Caller, w *world.World, events world.Events, send func(world.Events) ([]uint64, error)) ([]uint64, error) {
+	if caller.IsPlayer {
+		if deed := w.FirstGoverning(events); deed != "" {
+			return nil, input.Errorf("forbidden", "%s needs the role operator, and the token of %q has player", deed, caller.Actor)
+		}
+	}
 	if caller.CommandsPerTick == 0 {
-		return w.Enqueue(events)
+		return send(events)
 	}
 	if l.commands.byActor == nil || l.commands.tick != w.Now() {
 		l.commands = commandCounts{w.Now(), map[string]int{}}
@@ -59,7 +75,7 @@ func (l *Live) enqueue(caller *Caller, w *world.World, events world.Events) ([]u
 	if sent := l.commands.byActor[caller.Actor]; sent+len(events) > caller.CommandsPerTick {
 		return nil, input.Errorf(OverQuota, "%d events after %d at tick %d would pass the quota commands_per_tick, %d", len(events), sent, w.Now(), caller.CommandsPerTick)
 	}
-	ids, err := w.Enqueue(events)
+	ids, err := send(events)
 	l.commands.byActor[caller.Actor] += len(ids)
 	return ids, err
 }

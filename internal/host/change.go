@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"worldsim/internal/format/input"
 	"worldsim/internal/store"
 	"worldsim/internal/world"
 )
@@ -20,6 +21,21 @@ func (l *Live) write(change func(w *world.World) error) error {
 		l.revision++
 		return change(w)
 	})
+}
+
+// beginFor is begin for a change that a client asks for.
+func (l *Live) beginFor(caller *Caller, w *world.World, ticks int) error {
+	switch s := &l.journal.Standing; {
+	case s.Archived:
+		return input.Errorf(Archived, "world %q is archived; it can be read, forked and deleted", l.ID)
+	case s.Writer != "" && caller.Writer != "" && caller.Writer != s.Writer && caller.Action != Claim:
+		return input.Errorf(LockedOut, "world %q has been claimed by another writer; claim it back to change it", l.ID)
+	}
+	err := l.begin(w, caller.Origin, ticks)
+	if err == nil && caller.Note != "" {
+		l.journal.Describe("note", caller.Note)
+	}
+	return err
 }
 
 func (l *Live) begin(w *world.World, origin store.Origin, ticks int) error {
@@ -133,14 +149,18 @@ func (l *Live) prepareAndChange(ctx context.Context, result any, prepare func() 
 		}
 	}
 	err := l.commit(l.write(func(w *world.World) error {
-		if err := l.begin(w, caller.Origin, 0); err != nil {
+		if err := l.beginFor(caller, w, 0); err != nil {
 			return err
 		}
 		defer l.startClock()
 		since, refusal := w.Now(), change(w)
+		if spoilt, ok := errors.AsType[spoiling](refusal); ok {
+			return l.undoOn(spoilt.error)
+		}
 		w = l.current.Load() // a restore replaces it
 		notices := w.TakeNotices()
 		if out.Warnings = notices.All.List(); refusal != nil {
+			l.journal.Undescribe("note")
 			return cmp.Or(l.endOrDrop(w, w.Now() != since), refusal)
 		}
 		return l.end(w, out)
@@ -151,11 +171,43 @@ func (l *Live) prepareAndChange(ctx context.Context, result any, prepare func() 
 // Enqueue queues events, and returns for each the id of what it will create, or 0.
 func (l *Live) Enqueue(ctx context.Context, events world.Events) (ids []uint64, err error) {
 	_, err = l.Change(ctx, &ids, func(w *world.World) (err error) {
-		ids, err = l.enqueue(callerOf(ctx), w, events)
+		ids, err = l.admit(callerOf(ctx), w, events, w.Enqueue)
 		return err
 	})
 	return ids, err
 }
+
+// spoiling is the failure of a change that has gone half way, and must be undone.
+type spoiling struct{ error }
+
+// Apply is Enqueue for events that apply at once, all or none.
+func (l *Live) Apply(ctx context.Context, events world.Events) (ids []uint64, warnings []string, err error) {
+	warnings, err = l.Change(ctx, &ids, func(w *world.World) (err error) {
+		if w.Grows(events) {
+			if err := l.host.CheckMemory(); err != nil {
+				return err
+			}
+		}
+		ids, err = l.admit(callerOf(ctx), w, events, func(events world.Events) ([]uint64, error) {
+			ids, hasBegun, err := w.Apply(events)
+			if err != nil && hasBegun {
+				return nil, spoiling{err}
+			}
+			return ids, err
+		})
+		return err
+	})
+	return ids, warnings, err
+}
+
+// Claim is the action that makes a caller a world's writer.
+const Claim = "claim"
+
+// Standing and Stand must be called within Change; Standing within Read too.
+func (l *Live) Standing() store.Standing { return l.journal.Standing }
+
+// Stand replaces the standing.
+func (l *Live) Stand(s store.Standing) { l.journal.Stand(s) }
 
 // checkpoint leaves a restart nothing to replay. The caller holds changes.
 func (l *Live) checkpoint() error {

@@ -13,10 +13,16 @@ import (
 	"worldsim/internal/world"
 )
 
+// Naming is what a new world is to be called.
+type Naming struct {
+	Name *string `json:"name" lenient:"true" range:"[0, 1024]"`
+	ID   string  `json:"id" doc:"Up to 64 letters, digits and . _ ~ -, that no world has; the server picks one if it is absent"`
+}
+
 // newcomer is a world on its way in.
 type newcomer struct {
-	world    *world.World
-	name     *string
+	world *world.World
+	Naming
 	ancestry *store.View    // a fork's
 	journal  *store.Journal // an import's
 	detail   map[string]any // for the audit trail
@@ -26,10 +32,10 @@ type newcomer struct {
 	isRepeat bool // an earlier request with the same key made it
 }
 
-// Add makes a world live under a new id that starts with prefix, and starts its clock unless it
+// Add makes a world live under the id that is asked for, or else a new one that starts with prefix, and starts its clock unless it
 // is paused. It returns the world as it was before any tick.
-func (h *Host) Add(ctx context.Context, w *world.World, name *string, prefix string) (Summary, error) {
-	return h.addOne(ctx, &newcomer{world: w, name: name}, prefix)
+func (h *Host) Add(ctx context.Context, w *world.World, as Naming, prefix string) (Summary, error) {
+	return h.addOne(ctx, &newcomer{world: w, Naming: as}, prefix)
 }
 
 func (h *Host) addOne(ctx context.Context, n *newcomer, prefix string) (summary Summary, err error) {
@@ -50,7 +56,7 @@ func (h *Host) AddBatch(ctx context.Context, count int, config world.Config, pre
 	for i := range all {
 		own := config
 		own.SetSeed(config.Seed + uint64(i)*num.GoldenGamma)
-		all[i] = &newcomer{world: world.New(own, h.Pool), name: new(fmt.Sprintf("%s-%d", prefix, i))}
+		all[i] = &newcomer{world: world.New(own, h.Pool), Naming: Naming{Name: new(fmt.Sprintf("%s-%d", prefix, i))}}
 	}
 	nextID, number := h.nextID, -1
 	if safeInURL.MatchString(prefix) {
@@ -114,7 +120,7 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 	refusal := h.CheckMemory()
 	fresh := make([]*Live, len(all))
 	for i, n := range all { // outside the lock, as a journal starts with a copy of its world
-		identity := store.Identity{Name: n.name, Maker: caller.Origin}
+		identity := store.Identity{ID: n.ID, Name: n.Name, Maker: caller.Origin}
 		if i > 0 && caller.Key != "" {
 			identity.Maker.Key += fmt.Sprint("\n", i) // no header has a line break
 		}
@@ -141,7 +147,7 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 	}
 	if added := len(slices.DeleteFunc(slices.Clone(all), func(n *newcomer) bool { return n.isRepeat })); added > 0 {
 		if refusal == nil {
-			refusal = h.checkCount(caller, added)
+			refusal = cmp.Or(h.checkID(all[0].ID), h.checkCount(caller, added))
 		}
 		if refusal != nil {
 			return refusal
@@ -157,6 +163,17 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 			l.hold(n.journal, n.world)
 			h.list(l)
 		}
+	}
+	return nil
+}
+
+func (h *Host) checkID(id string) error {
+	switch {
+	case id == "":
+	case !safeInURL.MatchString(id) || id == "import" || id == "from-wdl":
+		return input.Errorf("bad_request", "id is %q; it must be up to 64 letters, digits and . _ ~ -, start with a letter, a digit or _, and not be the name of a route", input.Shorten(id))
+	case h.worlds[id] != nil:
+		return input.Errorf(IDTaken, "id is %q, which is taken; it must be one that no world has", id)
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ type Env struct {
 
 // AddEnv makes count environments of a task.
 func (h *Host) AddEnv(ctx context.Context, t *task.Task, count int, mode task.Autoreset) (*Env, error) {
-	if err := h.checkRoomFor(uint64(count) * uint64(t.Footprint())); err != nil {
+	if err := h.CheckRoomFor(uint64(count) * uint64(t.Footprint())); err != nil {
 		return nil, err
 	}
 	e := &Env{

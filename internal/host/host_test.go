@@ -18,7 +18,7 @@ func inVirtualTime(t *testing.T, dt float64, test func(t *testing.T, l *Live)) {
 	synctest.Test(t, func(t *testing.T) {
 		h, config := New(nil), world.DefaultConfig()
 		config.DT = dt
-		summary, err := h.Add(t.Context(), world.New(config, nil), nil, "")
+		summary, err := h.Add(t.Context(), world.New(config, nil), Naming{}, "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -151,7 +151,7 @@ func TestBatchOfOneBallWorldsFitsIn100MB(t *testing.T) {
 	events, _ := world.ParseEvents(`[{"type": "spawn_sphere", "pos": [0, 0.1, 0], "radius": 0.1}]`)
 	for i := 0; i < len(ids) && err == nil; i++ {
 		l, _ := h.Find(ids[i])
-		err = l.Step(t.Context(), events, 2, func(*world.World, Stepped) {})
+		err = l.Step(t.Context(), Order{Events: events, Ticks: 2}, func(*world.World, Stepped) {})
 	}
 	var stats runtime.MemStats
 	runtime.GC()
@@ -166,14 +166,14 @@ func TestNothingGrowsOverTheMemoryLimit(t *testing.T) {
 		spawn, _ := world.ParseEvents(`[{"type": "spawn_sphere", "pos": [0, 1, 0], "radius": 0.1}]`)
 		ignore := func(*world.World, Stepped) {}
 		l.host.MaxMemory = 1
-		_, _, forking := l.Fork(t.Context(), nil, nil)
+		_, _, forking := l.Fork(t.Context(), Naming{}, nil)
 		_, storing := l.TakeSnapshot(t.Context())
-		for _, err := range []error{forking, storing, l.Step(t.Context(), spawn, 1, ignore)} {
+		for _, err := range []error{forking, storing, l.Step(t.Context(), Order{Events: spawn, Ticks: 1}, ignore)} {
 			if err == nil || !strings.Contains(err.Error(), "--max-memory") {
 				t.Errorf("got %v", err)
 			}
 		}
-		if err := l.Step(t.Context(), nil, 1, ignore); err != nil {
+		if err := l.Step(t.Context(), Order{Ticks: 1}, ignore); err != nil {
 			t.Errorf("a plain step was refused: %v", err)
 		}
 	})

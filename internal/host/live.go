@@ -94,6 +94,7 @@ type Summary struct {
 	AchievedRate float64 `json:"achieved_rate" doc:"Simulated seconds per real second of late; under rate when the world is overloaded"`
 	Durable      bool    `json:"durable" doc:"Whether it outlives the process; never on a server with --memory"`
 	EarliestTick uint64  `json:"earliest_tick" doc:"The first that at_tick can reopen"`
+	Archived     bool    `json:"archived,omitempty" doc:"It can be read, forked and deleted, and never changes"`
 	Owner        string  `json:"owner,omitempty" doc:"The actor that made it"`
 	Stalled      string  `json:"stalled,omitempty" doc:"Why a running world waits, such as a full disk"`
 	Damaged      string  `json:"damaged,omitempty" doc:"Why it cannot be opened. The rest then means nothing"`
@@ -103,7 +104,7 @@ type Summary struct {
 func (l *Live) Summarise(w *world.World) Summary {
 	summary := Summary{
 		ID: l.ID, Name: l.Name, Status: w.Status(), AchievedRate: l.clock.achievedRate(w),
-		Durable: l.journal.Durable(), EarliestTick: l.journal.Earliest(), Owner: l.Maker.Actor, Stalled: l.clock.stalled,
+		Durable: l.journal.Durable(), EarliestTick: l.journal.Earliest(), Archived: l.journal.Archived, Owner: l.Maker.Actor, Stalled: l.clock.stalled,
 	}
 	if w == l.current.Load() {
 		l.seen.Store(&summary)

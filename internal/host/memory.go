@@ -22,9 +22,10 @@ func heapBytes() uint64 {
 }
 
 // CheckMemory refuses to let anything grow while the process holds more than MaxMemory.
-func (h *Host) CheckMemory() error { return h.checkRoomFor(0) }
+func (h *Host) CheckMemory() error { return h.CheckRoomFor(0) }
 
-func (h *Host) checkRoomFor(bytes uint64) error {
+// CheckRoomFor is CheckMemory before some bytes are added.
+func (h *Host) CheckRoomFor(bytes uint64) error {
 	if h.MaxMemory == 0 || heapBytes()+bytes <= h.MaxMemory {
 		return nil
 	}

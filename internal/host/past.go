@@ -73,13 +73,13 @@ func (l *Live) ReadAt(ctx context.Context, tick *uint64, read func(w *world.Worl
 }
 
 // Fork makes a live Copy, whose past is its parent's. Without a name it takes its parent's.
-func (l *Live) Fork(ctx context.Context, name *string, tick *uint64) (summary Summary, warnings []string, err error) {
+func (l *Live) Fork(ctx context.Context, as Naming, tick *uint64) (summary Summary, warnings []string, err error) {
 	err = l.withCopy(ctx, tick, func(v *store.View, past *store.Past) error {
 		if warnings = past.Warnings; tick != nil {
 			v.Rewind(past.World)
 		}
 		detail := map[string]any{"parent": l.ID, "at_tick": past.Now()}
-		summary, err = l.host.addOne(ctx, &newcomer{world: past.World, name: cmp.Or(name, l.Name), ancestry: v, detail: detail}, "")
+		summary, err = l.host.addOne(ctx, &newcomer{world: past.World, Naming: Naming{cmp.Or(as.Name, l.Name), as.ID}, ancestry: v, detail: detail}, "")
 		return err
 	})
 	return summary, warnings, err

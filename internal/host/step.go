@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"worldsim/internal/format/input"
@@ -14,28 +13,41 @@ import (
 // Stepped is what came of a step.
 type Stepped struct {
 	Created  []uint64 `json:"created,omitempty"` // per event, the id of what it created, or 0
+	Applied  uint64   `json:"applied,omitempty"` // commands
 	Warnings []string `json:"warnings,omitempty"`
 	TickMS   float64  `json:"tick_ms"` // mean wall time
+}
+
+// Order is a step that is asked for.
+type Order struct {
+	Events world.Events
+	Ticks  int
+	// Atomic undoes the whole step if a tick fails, so that the world does not halt.
+	Atomic bool
+	// Hash, if it is set, is what a stage gave, and Outputs are for the first tick. It needs Atomic.
+	Hash    string
+	Outputs []world.Output
 }
 
 // stepping is a step that is under way.
 type stepping struct {
 	*Live
-	caller       *Caller
-	events       world.Events
-	ticks, taken int
-	busy         time.Duration
-	out          Stepped
+	caller *Caller
+	Order
+	taken  int
+	logged uint64 // commands, before the step
+	busy   time.Duration
+	out    Stepped
 }
 
 // Step queues events, takes exactly that many ticks, and calls then before anything else can change
 // the world. A step that is refused, that cannot be stored, or whose caller leaves, changes nothing.
-func (l *Live) Step(ctx context.Context, events world.Events, ticks int, then func(*world.World, Stepped)) error {
+func (l *Live) Step(ctx context.Context, order Order, then func(*world.World, Stepped)) error {
 	if err := l.acquire(ctx, l.changes); err != nil {
 		return err
 	}
 	defer l.changes.release()
-	s := stepping{Live: l, caller: callerOf(ctx), events: events, ticks: ticks}
+	s := stepping{Live: l, caller: callerOf(ctx), Order: order}
 	if receipt, err := l.answerAgain(s.caller, &s.out); receipt != nil {
 		if err != nil {
 			return err
@@ -44,12 +56,12 @@ func (l *Live) Step(ctx context.Context, events world.Events, ticks int, then fu
 		return input.Prefix("the step was taken before, and its reply cannot be given again: ", err)
 	}
 	var err error
-	for err == nil && s.taken < ticks {
+	for err == nil && s.taken < s.Ticks {
 		err = l.write(func(w *world.World) error {
-			if err := s.advance(ctx, w); err != nil || s.taken < ticks {
+			if err := s.advance(ctx, w); err != nil || s.taken < s.Ticks {
 				return err
 			}
-			s.out.finish(w, s.busy/time.Duration(ticks))
+			s.finish(w)
 			err := l.end(w, &s.out)
 			if err == nil {
 				then(w, s.out)
@@ -62,23 +74,28 @@ func (l *Live) Step(ctx context.Context, events world.Events, ticks int, then fu
 }
 
 func (s *stepping) start(ctx context.Context, w *world.World) error {
-	err := w.CheckTick(s.events)
+	err := w.CheckTick(s.Events)
 	if err == nil && s.caller.hasLeft(ctx) {
 		err = ctx.Err()
 	}
-	if err == nil && w.Grows(s.events) {
+	if err == nil && w.Grows(s.Events) {
 		err = s.host.CheckMemory()
 	}
 	if err == nil {
-		err = s.begin(w, s.caller.Origin, s.ticks)
+		err = s.beginFor(s.caller, w, s.Ticks)
 	}
 	if err != nil {
 		return err
 	}
-	if s.out.Created, err = s.enqueue(s.caller, w, s.events); err != nil {
+	s.logged = w.Logged()
+	if s.out.Created, err = s.admit(s.caller, w, s.Events, w.Enqueue); err != nil {
 		s.journal.Drop()
+		return err
 	}
-	return err
+	if s.Hash == "" {
+		return nil
+	}
+	return s.undoOn(w.AsUndone(w.Supply(s.Hash, s.Outputs)))
 }
 
 // advance takes one tick. If that fails, the change is over.
@@ -91,15 +108,18 @@ func (s *stepping) advance(ctx context.Context, w *world.World) error {
 	start := time.Now()
 	wasCutShort, failure := tickUnless(ctx, w)
 	cost := time.Since(start)
-	if wasCutShort || s.taken+1 < s.ticks && s.caller.hasLeft(ctx) {
+	if wasCutShort || s.taken+1 < s.Ticks && s.caller.hasLeft(ctx) {
 		return s.undoOn(ctx.Err())
 	}
 	if failure == nil {
 		s.taken, s.busy = s.taken+1, s.busy+cost
 		return s.note(w, cost)
 	}
+	if s.Atomic {
+		return s.undoOn(w.AsUndone(failure))
+	}
 	if keepAdjustments(w); s.taken > 0 {
-		failure = input.Prefix(fmt.Sprintf("after %d of %d ticks: ", s.taken, s.ticks), failure)
+		failure = input.Prefix(fmt.Sprintf("after %d of %d ticks: ", s.taken, s.Ticks), failure)
 	}
 	return cmp.Or(s.endOrDrop(w, s.taken > 0), failure)
 }
@@ -115,13 +135,15 @@ func tickUnless(ctx context.Context, w *world.World) (wasCutShort bool, err erro
 	return !stop(), err
 }
 
-func (s *Stepped) finish(w *world.World, perTick time.Duration) {
-	notices := w.TakeNotices()
-	s.Warnings, s.TickMS = notices.All.List(), perTick.Seconds()*1000
-	slices.Sort(notices.Uncreated)
-	for i, id := range s.Created {
-		if _, failed := slices.BinarySearch(notices.Uncreated, id); failed {
-			s.Created[i] = 0
+func (s *stepping) finish(w *world.World) {
+	notices, failed := w.TakeNotices(), map[world.Event]bool{}
+	s.out.Warnings, s.out.Applied, s.out.TickMS = notices.All.List(), w.Logged()-s.logged, s.busy.Seconds()*1000/float64(s.Ticks)
+	for _, event := range notices.Uncreated {
+		failed[event] = true
+	}
+	for i, event := range s.Events {
+		if failed[event] {
+			s.out.Created[i] = 0
 		}
 	}
 }

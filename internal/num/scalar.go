@@ -47,3 +47,10 @@ func Resize[T any](s []T, n int) []T {
 	}
 	return make([]T, n, n+n/8)
 }
+
+// Fill sets every item of a slice.
+func Fill[T any](items []T, value T) {
+	for i := range items {
+		items[i] = value
+	}
+}

@@ -44,10 +44,8 @@ func Capture(w *world.World) *Scene {
 		bounds: config.Bounds, container: config.Container, pitch: water.Pitch(),
 		masses: slices.Clone(w.PointMasses()), heat: captureHeat(w), joints: w.JointPaths(), ports: slices.Clone(w.Ports()),
 	}
-	materials := world.Materials()
 	for _, b := range w.Bodies() {
-		c := materials[b.Material].Colour
-		s.solids = append(s.solids, solid{b.Placed(), num.V(c[0], c[1], c[2]), b.Motion == rigid.Static})
+		s.solids = append(s.solids, solid{b.Placed(), w.ColourOf(b.Material), b.Motion == rigid.Static})
 	}
 	for _, p := range w.Particles() {
 		s.water = append(s.water, p.Pos.Wide())

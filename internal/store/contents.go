@@ -31,6 +31,7 @@ type counters struct {
 	Forgotten uint64    `json:"forgotten"` // the number of the last record that the trail has dropped
 	Snapshots uint64    `json:"snapshots"` // the highest number that one has had
 	Receipts  []*Record `json:"receipts,omitempty"`
+	Standing
 }
 
 func (c contents) fork() contents {
@@ -56,7 +57,7 @@ func (c *contents) add(r *record) {
 		c.records = append(c.records, r)
 	}
 	if r.Action != Ran || len(r.Inputs) > 0 || r.Pacing != nil {
-		c.unfiled = append(c.unfiled, r)
+		c.unfiled = append(c.unfiled, r.audited())
 	}
 	c.Records = r.Number
 }

@@ -20,6 +20,8 @@ const (
 	// largestMessage is the longest record that goes in the log. A longer one goes in chunks, with a head.
 	largestMessage = 256 << 10
 	mostReceipts   = 32
+	// costPerByte counts entities' values as work, so that a checkpoint comes before many of them have gathered in memory.
+	costPerByte = 10 * time.Nanosecond
 )
 
 // Keeper is what the journals of one server share.
@@ -64,7 +66,9 @@ func (k *Keeper) Start(identity Identity, w *world.World, ancestry *View) *Journ
 		j.begin(w, true, true)
 	} else {
 		j.branch, j.recent, j.packer.known = ancestry.branch.fork(), ancestry.recent.fork(), ancestry.known
-		j.sinceSeal = ancestry.sinceSeal
+		if j.sinceSeal = ancestry.sinceSeal; w.History() != nil {
+			j.Lineage = ancestry.lineageOfFork()
+		}
 	}
 	j.packer.settle(new(j.branch.fork()))
 	w.TakeInputs()
@@ -129,12 +133,23 @@ func (j *Journal) Describe(name string, value any) {
 	r.Detail[name] = value
 }
 
+// Undescribe takes a Describe back.
+func (j *Journal) Undescribe(name string) {
+	r := &j.pending.record
+	if delete(r.Detail, name); len(r.Detail) == 0 {
+		r.Detail = nil
+	}
+}
+
 // Note takes in what has happened to the world, which is at most one tick, and what that cost.
 func (j *Journal) Note(w *world.World, cost time.Duration) error {
 	c := j.pending
 	if inputs := w.TakeInputs(); len(inputs) > 0 {
 		c.record.Inputs, c.hasInputs = append(c.record.Inputs, inputs...), true
 		j.recent.note(inputs)
+		for i := range inputs {
+			cost += time.Duration(inputs[i].Bulk()) * costPerByte
+		}
 	}
 	if j.sinceSeal, j.sinceMoment = j.sinceSeal+cost, j.sinceMoment+cost; w.Now() == c.now {
 		return nil
@@ -159,6 +174,8 @@ func (j *Journal) keepMoment(w *world.World) {
 	bytes := w.Footprint()
 	if most := min(min(j.keeper.Budget(j.Durable()), mostBytes)/bytes, mostMoments); most > 0 {
 		j.recent.add(w, most)
+	} else {
+		j.recent = recent{}
 	}
 	j.sinceMoment = min(0, momentAfter-time.Duration(bytes)*waitPerByte)
 }
@@ -235,7 +252,7 @@ func (j *Journal) End(w *world.World, result any) (err error) {
 	}
 	text, err := r.encode()
 	j.add(r)
-	if c.record = (Record{Origin: Origin{Action: Ran}}); j.log.wantsHead(len(text)) || j.isSealDue() {
+	if c.record = (Record{Origin: Origin{Action: Ran}}); j.log.wantsHead(len(text)) || r.hasAttachments() || j.isSealDue() {
 		j.seal(w)
 		j.log.stageHead(j.Identity, j.pack(&j.packer, w))
 		j.packer.turnOver()
@@ -259,7 +276,7 @@ func (j *Journal) receiptLimit() int {
 
 // addInMemory joins a plain step to the one before, or a batch that is stepped for days would hold a record of each.
 func (j *Journal) addInMemory(r *record) {
-	isPlain := func(r *record) bool { return r.Ticks > 0 && len(r.Inputs) == 0 && r.Pacing == nil }
+	isPlain := func(r *record) bool { return r.Ticks > 0 && len(r.Inputs) == 0 && r.Pacing == nil && r.Detail == nil }
 	if r.Result = nil; isPlain(r) {
 		r.Key, r.Digest = "", ""
 	}

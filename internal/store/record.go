@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -62,16 +64,58 @@ func (r *record) encode() ([]byte, error) {
 	return text, err
 }
 
-// putRecords writes one to a line.
-func (p *packer) putRecords(records []*record) Blob {
+// attachments yields the columns that follow the record's line.
+func (r *Record) attachments(yield func(*world.Written) bool) {
+	for i := range r.Inputs {
+		for column := range r.Inputs[i].Attachments {
+			if !yield(column) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Record) hasAttachments() bool {
+	for range r.attachments {
+		return true
+	}
+	return false
+}
+
+// mostAudited is the most bytes of entities' values that the audit trail shows of one input.
+const mostAudited = 16 << 10
+
+// audited returns the record as the audit trail keeps it.
+func (r *record) audited() *record {
+	isBulky := func(in world.Input) bool { return in.Outputs != nil || in.Bulk() > mostAudited }
+	if !slices.ContainsFunc(r.Inputs, isBulky) {
+		return r
+	}
+	var summaries []string
+	for _, in := range r.Inputs {
+		if isBulky(in) {
+			summaries = append(summaries, in.Summary())
+		}
+	}
+	brief := &record{Record: r.Record}
+	brief.Inputs, brief.Detail = slices.DeleteFunc(slices.Clone(r.Inputs), isBulky), map[string]any{"in_brief": summaries}
+	maps.Copy(brief.Detail, r.Detail)
+	return brief
+}
+
+// putRecords writes one to a line, each followed by its attachments.
+func (p *packer) putRecords(records []*record) (blob Blob) {
 	var lines []byte
 	for _, r := range records {
 		text, err := r.encode()
 		if lines = append(append(lines, text...), '\n'); err != nil {
 			p.err = err
 		}
+		for column := range r.attachments {
+			blob, lines = slices.Concat(blob, p.put(lines), p.putShared(column.Contents(), column.Attached)), nil
+		}
 	}
-	return p.put(lines)
+	return append(blob, p.put(lines)...)
 }
 
 // readRecords decodes a line only when it is asked for.
@@ -84,7 +128,16 @@ func (s *Store) readRecords(blob Blob) (next func() (*record, error), err error)
 		var line []byte
 		line, lines, _ = bytes.Cut(lines, []byte("\n"))
 		r := &record{}
-		return r, asDamage("a record", json.Unmarshal(line, &r.Record))
+		if err := json.Unmarshal(line, &r.Record); err != nil {
+			return r, asDamage("a record", err)
+		}
+		for column := range r.attachments {
+			if column.Size < 0 || column.Size > len(lines) {
+				return r, damage("%s has an attachment of %d bytes, and %d follow it", r.String(), column.Size, len(lines))
+			}
+			column.Attached, lines = lines[:column.Size:column.Size], lines[column.Size:]
+		}
+		return r, nil
 	}, err
 }
 

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"worldsim/internal/history"
 	"worldsim/internal/world"
@@ -18,14 +20,27 @@ func (b *branch) sample(p *packer, w *world.World, scratch *world.Rows) {
 	}
 	b.rows = slices.Clone(b.rows)
 	for _, table := range config.Tables {
-		i := slices.IndexFunc(b.rows, func(rows history.Builder) bool { return rows.Table == table })
-		if i < 0 {
-			i, b.rows = len(b.rows), append(b.rows, history.Builder{Table: table})
-		}
-		w.Sample(table, scratch)
-		b.rows[i].Add(scratch)
+		w.Sample(table, scratch, func(stream string, rows *world.Rows) { b.addRows(p, stream, rows) })
 	}
 	b.spillRows(p, partBytes)
+}
+
+// addRows stores large columns as they are, so that each is hashed and written once while it does not change.
+func (b *branch) addRows(p *packer, stream string, rows *world.Rows) {
+	if rows.Contents == nil {
+		i := slices.IndexFunc(b.rows, func(rows history.Builder) bool { return rows.Table == stream })
+		if i < 0 {
+			i, b.rows = len(b.rows), append(b.rows, history.Builder{Table: stream})
+		}
+		b.rows[i].Add(rows)
+		return
+	}
+	var blob Blob
+	b.spillRows(p, 0) // parts are in the order of their ticks
+	for i, frame := range history.Frames(rows) {
+		blob = slices.Concat(blob, p.put(frame), p.putShared(rows.Contents[i], rows.Columns[i]))
+	}
+	b.parts = append(b.parts, &part{stream, rows.Tick, rows.Tick, blob})
 }
 
 // spillRows stores the rows of each table that has gathered more than some bytes.
@@ -37,6 +52,9 @@ func (b *branch) spillRows(p *packer, over int) {
 				b.rows[i].Packed = make([]byte, 0, len(rows.Packed)+len(rows.Packed)/8)
 			}
 		}
+	}
+	if isIdle := func(rows history.Builder) bool { return rows.Packed == nil && strings.Contains(rows.Table, ":") }; slices.ContainsFunc(b.rows, isIdle) {
+		b.rows = slices.DeleteFunc(slices.Clone(b.rows), isIdle) // archetypes come and go
 	}
 }
 
@@ -54,12 +72,12 @@ func (b *branch) forgetRows(before uint64) {
 	}
 }
 
-// History calls visit for the rows of a table, from one tick to another. It reads only the parts that have some.
-func (v *View) History(table string, from, to uint64, visit func(*world.Rows) error) error {
+// History calls visit for the rows of the streams that are wanted, from one tick to another. It reads only the parts that have some.
+func (v *View) History(wants func(stream string) bool, from, to uint64, visit func(*world.Rows) error) error {
 	from = max(from, v.firstRow)
 	var stop error
 	read := func(packed []byte, first, last uint64) error {
-		err := history.Read(table, packed, max(from, first), min(to, last), func(rows *world.Rows) error {
+		err := history.Read(packed, max(from, first), min(to, last), func(rows *world.Rows) error {
 			stop = visit(rows)
 			return stop
 		})
@@ -69,7 +87,7 @@ func (v *View) History(table string, from, to uint64, visit func(*world.Rows) er
 		return asDamage("the history", err)
 	}
 	for _, p := range v.parts {
-		if p.Table != table || p.To < from || p.From > to {
+		if !wants(p.Table) || p.To < from || p.From > to {
 			continue
 		}
 		packed, err := v.store.read(p.Rows)
@@ -81,15 +99,23 @@ func (v *View) History(table string, from, to uint64, visit func(*world.Rows) er
 		}
 	}
 	for _, rows := range v.rows {
-		if rows.Table == table && len(rows.Packed) > 0 {
-			return read(rows.Packed, rows.From, rows.To)
+		if wants(rows.Table) && len(rows.Packed) > 0 {
+			if err := read(rows.Packed, rows.From, rows.To); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// HasHistory reports whether any rows of a table are kept.
-func (v *View) HasHistory(table string) bool {
-	return slices.ContainsFunc(v.parts, func(p *part) bool { return p.Table == table }) ||
-		slices.ContainsFunc(v.rows, func(rows history.Builder) bool { return rows.Table == table })
+// Streams returns the names of those that have been sampled, in order.
+func (v *View) Streams() []string {
+	names := map[string]bool{}
+	for _, p := range v.parts {
+		names[p.Table] = true
+	}
+	for _, rows := range v.rows {
+		names[rows.Table] = true
+	}
+	return slices.Sorted(maps.Keys(names))
 }

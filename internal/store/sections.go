@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"worldsim/internal/world"
@@ -28,11 +29,14 @@ func (p *packer) pack(sections []world.Section) (blob Blob) {
 	var small []byte
 	flush := func() { blob, small = append(blob, p.put(small)...), nil }
 	for i, section := range sections {
-		own := p.known[section.Key]
-		if own == nil {
-			own = p.learnt[section.Key]
+		if contents, isShared := section.Key.(world.Contents); isShared {
+			data, _ := section.Encode() // it is at hand
+			flush()
+			blob = slices.Concat(blob, p.put(fmt.Appendf(nil, "%s %d\n", section.Name, len(data))), p.putShared(contents, data))
+			continue
 		}
-		if own == nil || !p.retake(own) {
+		own := p.recall(section.Key)
+		if own == nil {
 			data, err := section.Encode()
 			if err != nil {
 				p.err = err
@@ -47,14 +51,40 @@ func (p *packer) pack(sections []world.Section) (blob Blob) {
 			flush()
 		}
 		if blob = append(blob, own...); section.Key != nil {
-			if p.learnt == nil {
-				p.learnt = memo{}
-			}
-			p.learnt[section.Key] = own
+			p.learn(section.Key, own)
 		}
 	}
 	flush()
 	return blob
+}
+
+// recall holds and returns the blob of a key, or returns nil.
+func (p *packer) recall(key any) Blob {
+	own := p.known[key]
+	if own == nil {
+		own = p.learnt[key]
+	}
+	if own == nil || !p.retake(own) {
+		return nil
+	}
+	return own
+}
+
+func (p *packer) learn(key any, own Blob) {
+	if p.learnt == nil {
+		p.learnt = memo{}
+	}
+	p.learnt[key] = own
+}
+
+// putShared is put for data that may have been put of late.
+func (p *packer) putShared(key world.Contents, data []byte) Blob {
+	own := p.recall(key)
+	if own == nil {
+		own = p.put(data)
+	}
+	p.learn(key, own)
+	return own
 }
 
 // turnOver forgets the sections that were not met since the last call.

@@ -118,6 +118,7 @@ func (j *Journal) Restore(present *world.World, to *Past, isEarlier bool) {
 		j.forget(j.keeper.Budget(j.Durable()))
 	}
 	to.TakeInputs()
+	j.Lineage = lineageUpTo(j.Lineage, to.Now())
 	j.pending.record.Tick, j.pending.now = to.Now(), to.Now()
 	j.Checkpoint()
 }

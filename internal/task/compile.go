@@ -179,22 +179,22 @@ var variableName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 // mostVariables bounds the numbers that a slot keeps.
 const mostVariables = 1 << 14
 
-func (c *compiler) assignAll(s *stage, assignments Assignments) {
+func (c *compiler) assignAll(s *stage, assignments expr.Assignments) {
 	for _, a := range assignments {
-		field := fmt.Sprintf("%s[%s]", s.name, a.Target)
-		value := c.compile(s, field, a.Value, c.latest)
-		if c.err == nil && c.isNewVariable(a.Target) {
-			if c.declare(a.Target, value.Kind, len(value.Parts)); c.memorySize > mostVariables {
-				c.failf(field, a.Value, "the variables would hold over %d numbers, which is the limit", mostVariables)
+		field := fmt.Sprintf("%s[%s]", s.name, a.Key)
+		value := c.compile(s, field, string(a.Value), c.latest)
+		if c.err == nil && c.isNewVariable(a.Key) {
+			if c.declare(a.Key, value.Kind, len(value.Parts)); c.memorySize > mostVariables {
+				c.failf(field, string(a.Value), "the variables would hold over %d numbers, which is the limit", mostVariables)
 			}
 		}
-		target := c.compile(s, s.name+" has a key that", a.Target, func(b *binding) []expr.Register { return b.inputs })
+		target := c.compile(s, s.name+" has a key that", a.Key, func(b *binding) []expr.Register { return b.inputs })
 		if len(value.Parts) != len(target.Parts) || target.Kind == expr.Condition && value.Kind != expr.Condition {
-			c.failf(field, a.Value, "it must give %s, and gives %s", target, value)
+			c.failf(field, string(a.Value), "it must give %s, and gives %s", target, value)
 		}
 		for i := 0; c.err == nil && i < len(target.Parts); i++ {
 			if !s.assign(target.Parts[i], value.Parts[i]) {
-				c.failf(s.name+" has a key that", a.Target, `it cannot be set; a key is a new name, or a property such as body("ball").vel or a part of one`)
+				c.failf(s.name+" has a key that", a.Key, `it cannot be set; a key is a new name, or a property such as body("ball").vel or a part of one`)
 			}
 		}
 	}

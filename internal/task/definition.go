@@ -6,24 +6,23 @@
 package task
 
 import (
-	"reflect"
-
 	"worldsim/internal/format/input"
+	"worldsim/internal/sim/expr"
 )
 
 // Definition is a task as a user writes it.
 type Definition struct {
-	Scene        string      `json:"scene" required:"true" doc:"WDL. Expressions find its things by their names"`
-	ActionLow    []float64   `json:"action_low" required:"true" range:"[1, 4096]" doc:"The least that each number of an action may be"`
-	ActionHigh   []float64   `json:"action_high" required:"true" range:"[1, 4096]"`
-	Actions      Assignments `json:"actions" required:"true" doc:"What is set before each step"`
-	Randomize    Assignments `json:"randomize" doc:"What is set at the start of each episode"`
-	Observations []string    `json:"observations" required:"true" range:"[1, 4096]" doc:"Expressions whose numbers are joined"`
-	Reward       string      `json:"reward" default:"\"0\"" doc:"A number, after each step"`
-	Terminated   string      `json:"terminated" default:"\"false\"" doc:"A condition, after each step"`
-	Markers      []string    `json:"markers" range:"[0, 64]" doc:"Points to mark in pictures"`
-	MaxSteps     uint64      `json:"max_steps" default:"0" limit:"9e15" doc:"Steps after which an episode is truncated; 0 is never"`
-	TicksPerStep int         `json:"ticks_per_step" default:"1" range:"[1, 1000]"`
+	Scene        string           `json:"scene" required:"true" doc:"WDL. Expressions find its things by their names"`
+	ActionLow    []float64        `json:"action_low" required:"true" range:"[1, 4096]" doc:"The least that each number of an action may be"`
+	ActionHigh   []float64        `json:"action_high" required:"true" range:"[1, 4096]"`
+	Actions      expr.Assignments `json:"actions" required:"true" doc:"What is set before each step"`
+	Randomize    expr.Assignments `json:"randomize" doc:"What is set at the start of each episode"`
+	Observations []string         `json:"observations" required:"true" range:"[1, 4096]" doc:"Expressions whose numbers are joined"`
+	Reward       string           `json:"reward" default:"\"0\"" doc:"A number, after each step"`
+	Terminated   string           `json:"terminated" default:"\"false\"" doc:"A condition, after each step"`
+	Markers      []string         `json:"markers" range:"[0, 64]" doc:"Points to mark in pictures"`
+	MaxSteps     uint64           `json:"max_steps" default:"0" limit:"9e15" doc:"Steps after which an episode is truncated; 0 is never"`
+	TicksPerStep int              `json:"ticks_per_step" default:"1" range:"[1, 1000]"`
 }
 
 // Validate checks the action's bounds against each other.
@@ -37,34 +36,4 @@ func (d *Definition) Validate(r *input.Reader) error {
 		}
 	}
 	return nil
-}
-
-// Assignment sets a property of the world, or a variable, to the value of an expression.
-type Assignment struct{ Target, Value string }
-
-// Assignments run in order, and each sees the results of those before it. In JSON they are an object.
-type Assignments []Assignment
-
-const mostAssignments = 4096
-
-// Read keeps the order of the keys.
-func (a *Assignments) Read(r *input.Reader, v input.Value) error {
-	if !v.IsObject() {
-		return r.Mistyped(v, "an object of targets and expressions")
-	}
-	for target, member := range v.Members {
-		if len(*a) == mostAssignments {
-			return r.Failf("", "has more than %d keys, which is the limit", mostAssignments)
-		}
-		*a = append(*a, Assignment{Target: target})
-		if err := r.DecodeKey(target, member, &(*a)[len(*a)-1].Value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Schema describes the object.
-func (Assignments) Schema(s input.Schemas) input.Schema {
-	return input.Schema{"type": "object", "maxProperties": mostAssignments, "additionalProperties": s.Of(reflect.TypeFor[string]())}
 }

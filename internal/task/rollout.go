@@ -12,9 +12,9 @@ import (
 
 // Plan is how far to run each rollout, and what to report of it.
 type Plan struct {
-	Ticks   int         `json:"ticks" required:"true" range:"[1, 1e6]" code:"bad_ticks" doc:"The most that each takes"`
-	Until   string      `json:"until" default:"\"false\"" doc:"A condition that ends a rollout, tested after each tick"`
-	Measure Assignments `json:"measure" doc:"Names, and expressions to report at the end"`
+	Ticks   int              `json:"ticks" required:"true" range:"[1, 1e6]" code:"bad_ticks" doc:"The most that each takes"`
+	Until   string           `json:"until" default:"\"false\"" doc:"A condition that ends a rollout, tested after each tick"`
+	Measure expr.Assignments `json:"measure" doc:"Names, and expressions to report at the end"`
 }
 
 // Outcome is how a rollout ended.
@@ -40,7 +40,7 @@ func (p *Plan) Roll(w *world.World, events world.Events) (out Outcome, err error
 	until := c.output(&ending, "until", p.Until, "a condition", func(v expr.Value) bool { return v.Kind == expr.Condition })
 	measures := make([]output, len(p.Measure))
 	for i, m := range p.Measure {
-		measures[i] = c.output(&measuring, fmt.Sprintf("measure[%s]", input.Shorten(m.Target)), m.Value, "", nil)
+		measures[i] = c.output(&measuring, fmt.Sprintf("measure[%s]", input.Shorten(m.Key)), string(m.Value), "", nil)
 	}
 	if c.err != nil {
 		return out, input.Recode("bad_rollouts", c.err)
@@ -66,8 +66,8 @@ func (p *Plan) Roll(w *world.World, events world.Events) (out Outcome, err error
 		for _, part := range measures[i].parts {
 			values = append(values, world.Number(machine.Column(part)[0]))
 		}
-		if out.Measures[m.Target] = values; len(values) == 1 {
-			out.Measures[m.Target] = values[0]
+		if out.Measures[m.Key] = values; len(values) == 1 {
+			out.Measures[m.Key] = values[0]
 		}
 	}
 	return out, nil

@@ -186,7 +186,7 @@ func TestWrongTaskIsRefusedByName(t *testing.T) {
 		{"observations", `["temperature(body('ball').pos)"]`, "fixed point"}, {"observations", `[]`, "from 1 to 4096"},
 		{"reward", `"body('ball').pos"`, "one number, and gives a vector of 3"}, {"terminated", `"1"`, "a condition"},
 		{"markers", `["1"]`, "vector of 3"}, {"actions", `{"time": "1"}`, "cannot be set"}, {"actions", `{"2 * action": "1"}`, "cannot be set"},
-		{"actions", `{"body('ball').vel": "action"}`, "a vector of 3, and gives a number"}, {"actions", `{"x": 1}`, "actions.x is 1"},
+		{"actions", `{"body('ball').vel": "action"}`, "a vector of 3, and gives a number"}, {"actions", `{"x": {}}`, "actions.x is {}"},
 		{"randomize", `{"gravty": "[0, 0, 0]"}`, `sets "gravty"`}, {"reward", `"body('ball').force.x"`, "only within actions"},
 		{"scene", sceneOf(`{"entities": {"ball": {}}}`), "must be a list"}, {"actions", `{"body('b').vel": "0"}`, `actions has a key that is "body('b').vel"`},
 		{"randomize", `{"x": "x + 1"}`, `no name "x"`}, {"action_high", `[-2]`, "at least"}, {"action_high", `[1, 1]`, "as many"},

@@ -21,6 +21,11 @@ func determinism(t *trial) {
 		sameTickAndHash(fast, portable), sameTickAndHash(fast, must(world.Replay(parseConfig(config), log, 70, t.pool))), fast.Hash() != start)
 }
 
+func (t *trial) throughJSON(w *world.World) *world.World {
+	document := must(input.Parse(must(json.Marshal(w.Document()))))
+	return must(world.New(world.DefaultConfig(), t.pool).Load(&input.Reader{}, document))
+}
+
 func snapshot(t *trial) {
 	const ball = `{"type": "spawn_sphere", "material": "rubber", "radius": 0.12, "pos": [0.5, 2, 0]}`
 	const crowd = ball + `, {"type": "spawn_fluid", "center": [0.5, 1, 0], "radius": 0.4}, {"type": "spawn_box", "half_extents": [0.1, 0.1, 0.1], "pos": [-1.8, 0.1, -1.8]},
@@ -28,8 +33,7 @@ func snapshot(t *trial) {
 	for _, scene := range []struct{ name, events string }{{"a ball", ball}, {"splash and sleeper", crowd}} {
 		w := t.world(`{"seed": 777, "quality": "low", "systems": {"fluid": {"h": 0.12}, "heat": {"enabled": false}}}`, "%s", scene.events)
 		run(w, 60)
-		document := must(input.Parse(must(json.Marshal(w.Document()))))
-		restored := must(world.New(world.DefaultConfig(), t.pool).Load(&input.Reader{}, document))
+		restored := t.throughJSON(w)
 		atOnce := sameTickAndHash(w, restored)
 		run(w, 60)
 		run(restored, 60)

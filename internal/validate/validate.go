@@ -45,6 +45,7 @@ func Problems(full bool) (problems []Problem) {
 		{"free spin", false, freeSpin}, {"pendulum", false, pendulum}, {"mesh floor", false, meshFloor},
 		{"buoyancy", false, buoyancy}, {"splash", false, splash}, {"heater", false, heater},
 		{"walls", false, walls}, {"figure eight", false, figureEight}, {"outer planets", false, outerPlanets}, {"cup", false, liftedCup},
+		{"drag law", false, dragLaw}, {"spring law", false, springLaw}, {"cooling law", false, coolingLaw},
 		{"still tank", true, stillTank}, {"draught", true, draughts}, {"log", true, floatingLog}, {"blob", true, droppedBlob}, {"tiers", true, tiers},
 		{"stirred tank", true, stirredTank}, {"quench", true, quench}, {"pumped tank", true, pumpedTank}, {"convection", true, convection},
 		{"tree", true, treeForces}, {"Martin-Moyce", true, martinMoyce}, {"Kleefsman", true, kleefsman}, {"Kramer", true, kramer},

@@ -3,10 +3,11 @@ package wdl
 
 import (
 	"bytes"
-	"slices"
+	"cmp"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
+	"worldsim/internal/sim/law"
 	"worldsim/internal/world"
 )
 
@@ -17,12 +18,16 @@ const MaxEvents = 1 << 18
 type Scene struct {
 	Name   *string      `json:"name"`
 	Config world.Config `json:"config"`
-	Events world.Events `json:"events" doc:"Those of the entities, then the document's own"`
+	Events world.Events `json:"events" doc:"Those of the materials, components and entities, then the document's own, then the laws"`
+
+	constants law.Params
+	library   law.Library
 }
 
 // Build returns a world with the scene's events waiting in its queue.
 func (s *Scene) Build(pool *num.Pool) (*world.World, error) {
 	w := world.New(s.Config, pool)
+	w.SetLibrary(s.library)
 	if _, err := w.Enqueue(s.Events); err != nil {
 		return nil, input.Recode("wdl_parse_error", err)
 	}
@@ -30,14 +35,17 @@ func (s *Scene) Build(pool *num.Pool) (*world.World, error) {
 }
 
 // Parse reads a document. An entity or event that is wrong is left out, with a warning.
-func Parse(r *input.Reader, text []byte) (*Scene, error) {
-	scene, err := parse(r, text)
+func Parse(r *input.Reader, text []byte) (*Scene, error) { return ParseWith(r, text, nil) }
+
+// ParseWith is Parse for a scene that may use laws that are written in Go.
+func ParseWith(r *input.Reader, text []byte, library law.Library) (*Scene, error) {
+	scene, err := parse(r, text, library)
 	return scene, input.Recode("wdl_parse_error", err)
 }
 
-var sceneKeys = []string{"name", "entities", "events", "laws"}
+var sceneKeys = []string{"name", "entities", "events", "laws", "constants", "materials", "components"}
 
-func parse(r *input.Reader, text []byte) (*Scene, error) {
+func parse(r *input.Reader, text []byte, library law.Library) (*Scene, error) {
 	document, err := input.Parse(blankComments(bytes.TrimPrefix(text, []byte("\uFEFF"))))
 	if err != nil {
 		return nil, err
@@ -45,7 +53,10 @@ func parse(r *input.Reader, text []byte) (*Scene, error) {
 	if !document.IsObject() {
 		return nil, r.Mistyped(document, "a JSON object")
 	}
-	scene := &Scene{Events: world.Events{}}
+	scene := &Scene{Events: world.Events{}, library: library}
+	if document, err = scene.withConstants(r, document); err != nil {
+		return nil, err
+	}
 	scene.readName(r, document)
 	if section := document.Get("world"); section.Absent() {
 		err = scene.readConfig(r, document, sceneKeys)
@@ -56,16 +67,23 @@ func parse(r *input.Reader, text []byte) (*Scene, error) {
 			return scene.readConfig(r, section, []string{"name"})
 		})
 	}
+	if err == nil {
+		err = cmp.Or(scene.define(r, document, "materials", asMaterial), scene.define(r, document, "components", asComponent))
+	}
 	if err != nil {
 		return nil, err
 	}
 	eachItem(r, document, "entities", (&entityReader{scene: scene, uses: map[string]int{}}).readGroup)
 	eachItem(r, document, "events", scene.readEvent)
-	eachItem(r, document, "laws", readLaw)
 	if len(scene.Events) > MaxEvents {
 		return nil, r.Failf("", "has more than %d entities and events, which is the limit", MaxEvents)
 	}
-	return scene, world.New(scene.Config, nil).Admit(scene.Events)
+	w := world.New(scene.Config, nil)
+	w.SetLibrary(library)
+	if _, err := w.Enqueue(scene.Events); err != nil {
+		return nil, err
+	}
+	return scene, r.Key("laws", func() error { return scene.readLaws(r, document.Get("laws"), w) })
 }
 
 func (s *Scene) readName(r *input.Reader, section input.Value) {
@@ -116,14 +134,6 @@ func (s *Scene) readEvent(r *input.Reader, v input.Value) error {
 		s.Events = append(s.Events, event)
 	}
 	return err
-}
-
-// readLaw accepts the names of the physics that is always on.
-func readLaw(r *input.Reader, v input.Value) error {
-	if name, _ := v.Text(); !slices.Contains([]string{"gravity", "navier-stokes", "heat-transfer"}, name) {
-		return r.Failf("", "is %s; the laws are gravity, navier-stokes and heat-transfer, and they are always on", v)
-	}
-	return nil
 }
 
 // blankComments turns each // comment into spaces, so that errors keep their line and column.

@@ -92,3 +92,37 @@ func TestExamplesLoadWithoutAWarning(t *testing.T) {
 		}
 	}
 }
+
+func TestConstantsReachEntitiesMaterialsAndTheLawsThatMentionThem(t *testing.T) {
+	var r input.Reader
+	scene, err := Parse(&r, []byte(`{
+		"constants": {"r": 0.1, "top": "20*r", "k": 3, "unused": 1},
+		"world": {"dt": "$r/10"},
+		"materials": {"cork": {"density": "$80*k"}},
+		"entities": [{"ball": {"material": "cork", "radius": "$r", "at": "$[0, top, 0]", "name": "$$5"}}],
+		"laws": ["gravity", {"kind": "force", "on": "bodies", "params": {"c": "$2*k"}, "set": {"fy": "-k*vy", "fx": "c"}}]}`))
+	if err != nil || r.Warnings.List() != nil {
+		t.Fatal(err, r.Warnings.List())
+	}
+	text, _ := json.Marshal(scene)
+	for _, want := range []string{`"dt":0.01`, `"density":240`, `"radius":0.1`, `"pos":[0,2,0]`, `"name":"$5"`, `"set":{"fy":"-k*vy","fx":"c"},"params":{"c":6,"k":3}`} {
+		if !strings.Contains(string(text), want) {
+			t.Errorf("want %s in %s", want, text)
+		}
+	}
+}
+
+func TestWrongDefinitionRefusesTheScene(t *testing.T) {
+	for scene, want := range map[string]string{
+		`{"constants": {"a": "b + 1", "b": 1}}`:                                       `constants.a is "b + 1": at column 1`,
+		`{"constants": {"a": 1}, "entities": [{"ball": {"mass": "$uniform(a, 2)"}}]}`: "entities[0].ball.mass",
+		`{"materials": {"steel": {"density": 1}}}`:                                    "built in",
+		`{"materials": {"cork": {}}}`:                                                 "materials.cork.density is missing",
+		`{"components": {"Car": {"speed": "double"}}}`:                                `has the type "double"`,
+		`{"laws": [{"kind": "force", "on": "bodies", "set": {"fx": "2 * nope"}}]}`:    `laws[0].set.fx is "2 * nope": at column 5`,
+	} {
+		if _, err := Parse(&input.Reader{}, []byte(scene)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: want %s, got %v", scene, want, err)
+		}
+	}
+}

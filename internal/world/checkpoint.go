@@ -16,6 +16,7 @@ import (
 type Section struct {
 	Name string
 	// Key, if it is not nil, is equal for equal contents, so that they need not be encoded again.
+	// If it is a Contents, what Encode returns never changes.
 	Key    any
 	Encode func() ([]byte, error)
 }
@@ -62,6 +63,9 @@ func (w *World) Checkpoint() []Section {
 	var geometry state.Hash
 	if w.hashGeometry(&geometry); geometry != 0 {
 		sections = append(sections, Section{"geometry", geometry, func() ([]byte, error) { return json.Marshal(w.geometryRows()) }})
+	}
+	if sections = append(sections, w.entitySections()...); len(w.laws) > 0 {
+		sections = append(sections, JSONSection("laws", nil, w.lawRows()))
 	}
 	if len(w.queue.waiting) > 0 {
 		sections = append(sections, JSONSection("queue", nil, w.queue.waiting))
@@ -118,10 +122,12 @@ func OpenCheckpoint(sections map[string][][]byte, pool *num.Pool) (*World, error
 	}
 	geometry, geometryErr := input.Parse(one("geometry"))
 	queue, queueErr := input.Parse(one("queue"))
-	if err := errors.Join(geometryErr, queueErr, w.openLog(sections["log"], s.Forgotten)); err != nil {
+	entities, entitiesErr := input.Parse(one("entities"))
+	laws, lawsErr := input.Parse(one("laws"))
+	if err := errors.Join(geometryErr, queueErr, entitiesErr, lawsErr, w.openLog(sections["log"], s.Forgotten)); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(w.loadGeometry(&r, geometry), w.loadQueue(&r, queue)); err != nil {
+	if err := errors.Join(w.loadGeometry(&r, geometry), w.loadQueue(&r, queue), w.loadEntities(&r, entities, one), w.loadLaws(&r, laws)); err != nil {
 		return nil, err
 	}
 	return w, w.checkState()

@@ -37,14 +37,20 @@ func Differ(a, b *World) *Difference {
 			return d
 		}
 	}
-	var geometry, config [2]state.Hash
+	if d := a.differInEntities(b); d != nil {
+		return d
+	}
+	var geometry, config, laws [2]state.Hash
 	for i, w := range [2]*World{a, b} {
 		w.hashGeometry(&geometry[i])
 		w.config.addTo(&config[i])
+		w.hashLaws(&laws[i])
 	}
 	for _, d := range []Difference{
 		{"geometry", nil, hex64(uint64(geometry[0])), hex64(uint64(geometry[1]))}, {"tick", nil, a.tick, b.tick}, {"tier", nil, a.tier, b.tier},
 		{"seed", nil, a.config.SeedHex, b.config.SeedHex}, {"last_id", nil, a.lastID, b.lastID},
+		{"laws", nil, hex64(uint64(laws[0])), hex64(uint64(laws[1]))}, {"entities.last_id", nil, a.lastEntity, b.lastEntity},
+		{"entities.components", nil, fmt.Sprint(a.entities.Components), fmt.Sprint(b.entities.Components)},
 	} {
 		if d.A != d.B {
 			return &d

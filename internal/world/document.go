@@ -62,6 +62,7 @@ func (w *World) Document() Document {
 		"heat":         w.heatSection(),
 		"heat_sources": sources, "active_forces": forces, "next_id": w.nextID, "last_id": w.lastID,
 		"replay_log": append([]Command{}, log...), "replay_log_forgotten": forgotten, "queue": append([]Command{}, w.queue.waiting...),
+		"entities": w.entityState(true), "laws": w.lawRows(),
 		"paused": w.Pacing.Paused, "rate": w.Pacing.Rate, "pending_steps": 0, "scheduler_accum": w.Pacing.Backlog,
 		"qos_effective": w.tier, "qos_locked": w.Pacing.Locked, "qos_budget_ms": w.Pacing.BudgetMS,
 	}

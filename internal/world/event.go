@@ -33,8 +33,19 @@ func (c *creation) label() string { return c.Name }
 
 type creator interface{ label() string }
 
-// lastIDOf returns the highest id that a command creates.
+// bulkOf returns the bytes of values that an event carries for entities.
+func bulkOf(event Event) int {
+	if e, carries := event.(interface{ bulk() int }); carries {
+		return e.bulk()
+	}
+	return 0
+}
+
+// lastIDOf returns the highest id that a command creates, other than an entity's.
 func lastIDOf(c Command) uint64 {
+	if _, makesEntities := c.Event.(entityMaker); makesEntities {
+		return 0
+	}
 	if many, ok := c.Event.(interface{ moreIDs() uint64 }); ok {
 		return c.ID + many.moreIDs()
 	}
@@ -76,9 +87,19 @@ var eventTypes = []eventType{
 	declare[setTemperature]("set_temperature", "Set the cells whose centres are in a box."),
 	declare[spawnNBody]("spawn_nbody", "Add a point mass."),
 	declare[spawnGalaxy]("spawn_galaxy", "Add a point mass, and a disc of others in orbit around it."),
+	declare[defineMaterial]("define_material", "Add a material that bodies may be made of."),
+	declare[addLaw]("add_law", "Add a force, a heat flux, a constraint, an update, or events that fire on a condition."),
+	declare[setLaw]("set_law", "Change a law's parameters or its seed."),
+	declare[defineComponent]("define_component", "Declare a component that entities may have."),
+	declare[spawnEntities]("spawn_entities", "Add entities. Their ids count up from the one that is created."),
+	declare[reserveEntities]("reserve_entities", "Set ids aside for later spawns."),
+	declare[updateEntities]("update_entities", "Set some fields of components that entities have."),
+	declare[addComponents]("add_components", "Give entities components. One that has them all is left as it is."),
+	declare[removeComponents]("remove_components", "Take components from entities."),
+	declare[despawnEntities]("despawn_entities", "Remove entities."),
 	declare[setGravity]("set_gravity", "Replace the config's gravity."),
 	declare[setQuality]("set_quality", "Change the tier, and resample the water for it. The precision route and the controller log this."),
-	declare[remove]("remove", "Remove a body, a joint, a point mass, a heat source, an emitter or a drain."),
+	declare[remove]("remove", "Remove a body, a joint, a point mass, a heat source, an emitter, a drain or a law."),
 	declare[removeBody]("remove_body", "Remove a body. The last one takes its place."),
 	declare[removeNBody]("remove_nbody", "Remove a point mass. The last one takes its place."),
 	declare[removeHeatSource]("remove_heat_source", "Remove a heat source. Later ones move down."),
@@ -151,8 +172,14 @@ func (Events) Schema(s input.Schemas) input.Schema {
 }
 
 // ParseEvents reads a JSON list of events, and refuses anything that would be a warning.
-func ParseEvents(text string) (events Events, err error) {
-	var r input.Reader
+func ParseEvents(text string) (Events, error) { return parseEvents(&input.Reader{}, text) }
+
+// ParseEvents may also name the world's own materials.
+func (w *World) ParseEvents(text string) (Events, error) {
+	return parseEvents(&input.Reader{IsDefined: w.HasMaterial}, text)
+}
+
+func parseEvents(r *input.Reader, text string) (events Events, err error) {
 	v, err := input.Parse([]byte(text))
 	if err == nil {
 		err = r.DecodeKey("events", v, &events)

@@ -55,7 +55,7 @@ type spawnBox struct {
 // Validate only warns of an unknown material: such a spawn is accepted, and fails when applied.
 func (e *roundSpawn) Validate(r *input.Reader) error {
 	e.bodySpawn.Material, e.bodySpawn.Vel = e.Material, e.Vel
-	if findMaterial(e.Material) < 0 {
+	if !isMaterial(r, e.Material) {
 		r.Warnf("material", "is %q, so this spawn will fail; it must be one of %s", e.Material, materialNames())
 	}
 	return e.validate(r)
@@ -65,7 +65,7 @@ func (e *roundSpawn) Validate(r *input.Reader) error {
 func (e *spawnBox) Validate(r *input.Reader) error { return e.validateStrictly(r) }
 
 func (e *bodySpawn) validateStrictly(r *input.Reader) error {
-	if findMaterial(e.Material) < 0 {
+	if !isMaterial(r, e.Material) {
 		return r.Failf("material", "is %q; it must be one of %s", e.Material, materialNames())
 	}
 	return e.validate(r)
@@ -120,18 +120,19 @@ func (e *bodySpawn) wakes() (used systems) {
 }
 
 func (e *bodySpawn) add(w *World, id uint64, shape collide.Shape) error {
-	material := findMaterial(e.Material)
-	if material < 0 {
+	materialID := w.findMaterial(e.Material)
+	if materialID < 0 {
 		return fmt.Errorf("the material %q is not one of %s", e.Material, materialNames())
 	}
 	if most := capacity(w.config.Systems.Rigid.MaxBodies, w.tier.Limits().Bodies); len(w.rigid.Bodies) >= most {
 		return fmt.Errorf("the world is full at %d bodies; raise the quality or systems.rigid.max_bodies", most)
 	}
+	material := w.material(uint8(materialID))
 	body := rigid.Body{
 		ID: id, Pos: e.Pos, Vel: e.Vel, Rot: or(e.Quat, num.NoRotation()).Unit(), Spin: or(e.AngVel, num.Vec3{}),
-		Shape: shape, Material: uint8(material), Temperature: or(e.Temperature, heat.Ambient),
-		Mass:     or(e.Mass, or(e.Density, materials[material].Density)*shape.Volume()),
-		Friction: or(e.Friction, rigid.Unset), Restitution: or(e.Restitution, rigid.Unset),
+		Shape: shape, Material: uint8(materialID), Temperature: or(e.Temperature, heat.Ambient),
+		Mass:     or(e.Mass, or(e.Density, material.Density)*shape.Volume()),
+		Friction: or(e.Friction, material.Friction), Restitution: or(e.Restitution, material.Restitution),
 		Motion: map[string]rigid.Motion{"static": rigid.Static, "kinematic": rigid.Kinematic}[e.Motion],
 	}
 	body.Group = uint8(e.Group)

@@ -76,6 +76,8 @@ func (e *remove) apply(w *World, _ uint64) error {
 		w.heat.Sources = slices.Delete(w.heat.Sources, i, i+1)
 	} else if i := w.portIndex(id); i >= 0 {
 		w.fluid.Ports = slices.Delete(w.fluid.Ports, i, i+1)
+	} else if i := w.lawIndex(id); i >= 0 {
+		w.laws = slices.Delete(w.laws, i, i+1)
 	} else {
 		return fmt.Errorf("nothing has id %d", id)
 	}

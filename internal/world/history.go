@@ -16,7 +16,7 @@ import (
 // History says which rows to keep of a world's ticks.
 type History struct {
 	Every     uint64         `json:"every" default:"1" range:"[1, 1e15]" doc:"Keep the ticks that are multiples of this"`
-	Tables    []string       `json:"tables" range:"[1, 64]" doc:"Of bodies, nbody, fluid, totals and probes; all but fluid if absent"`
+	Tables    []string       `json:"tables" range:"[1, 64]" doc:"Of bodies, nbody, fluid, totals, probes and entities; all but fluid if absent"`
 	KeepTicks *uint64        `json:"keep_ticks" range:"[1, 1e15]" doc:"Forget the rows of ticks before the newest so many; null keeps all"`
 	Probes    []HistoryProbe `json:"probes,omitempty" range:"[0, 1024]" doc:"The rows of the probes table"`
 }
@@ -34,7 +34,7 @@ func (h *History) Validate(r *input.Reader) error {
 		h.Tables = slices.DeleteFunc(HistoryTables(), func(name string) bool { return name == "fluid" })
 	}
 	for i, name := range h.Tables {
-		if HistoryFields(name) == nil || slices.Contains(h.Tables[:i], name) {
+		if !slices.Contains(HistoryTables(), name) || slices.Contains(h.Tables[:i], name) {
 			return r.Failf("tables", "has %q; it must list some of %s, each once", input.Shorten(name), strings.Join(HistoryTables(), ", "))
 		}
 	}
@@ -46,11 +46,12 @@ func (h *History) Validate(r *input.Reader) error {
 
 // Field is a column of a history table.
 type Field struct {
-	Name string `json:"name"`
-	Kind string `json:"kind"`
+	Name     string `json:"name"`
+	Kind     string `json:"kind"`
+	Optional bool   `json:"-"` // a row may have no value
 }
 
-// The kinds of field. Numbers of either kind are packed as float64, and text as a JSON list.
+// The kinds of field, beside the types of entities' fields. Numbers of either kind are packed as float64, and text as a JSON list.
 const (
 	FloatField = "float"
 	WholeField = "whole"
@@ -67,7 +68,7 @@ type historyTable struct {
 func fieldsNamed(names string) (fields []Field) {
 	kinds := map[string]string{"id": WholeField, "mat_id": WholeField, "name": TextField, "quantity": TextField}
 	for name := range strings.FieldsSeq(names) {
-		fields = append(fields, Field{name, cmp.Or(kinds[name], FloatField)})
+		fields = append(fields, Field{Name: name, Kind: cmp.Or(kinds[name], FloatField)})
 	}
 	return fields
 }
@@ -94,7 +95,7 @@ func HistoryTables() (names []string) {
 	for _, table := range historyTables {
 		names = append(names, table.name)
 	}
-	return names
+	return append(names, Entities)
 }
 
 func findHistoryTable(name string) historyTable {
@@ -106,7 +107,7 @@ func findHistoryTable(name string) historyTable {
 	return historyTable{}
 }
 
-// HistoryFields returns a table's columns but for tick and time, or nil if there is no such table.
+// HistoryFields returns a table's columns but for tick and time. Those of entities come from a Selection.
 func HistoryFields(table string) []Field { return findHistoryTable(table).fields }
 
 // Rows is one table at one tick.
@@ -114,17 +115,30 @@ type Rows struct {
 	Tick    uint64
 	Time    float64
 	N       int
-	Columns [][]byte // in the order of HistoryFields
+	Fields  []Field
+	Columns [][]byte // one for each field
+	// Contents has one for each column if they are large, and they then never change.
+	Contents []Contents
 }
 
-// Sample fills rows with a table as it is now, and reuses their memory.
-func (w *World) Sample(name string, rows *Rows) {
-	table := findHistoryTable(name)
-	rows.Columns = num.Resize(rows.Columns, len(table.fields))
+// Sample visits a table as it is now, with the name of its stream. Entities have one for each archetype.
+// The rows are valid during the call, and reuse the memory of scratch.
+func (w *World) Sample(name string, scratch *Rows, visit func(stream string, rows *Rows)) {
+	if name == Entities {
+		for _, t := range w.entities.Tables {
+			var rows Rows
+			w.sampleEntities(t, &rows)
+			visit(streamOf(t.Archetype), &rows)
+		}
+		return
+	}
+	table, rows := findHistoryTable(name), scratch
+	rows.Fields, rows.Columns = table.fields, num.Resize(rows.Columns, len(table.fields))
 	for i := range rows.Columns {
 		rows.Columns[i] = rows.Columns[i][:0]
 	}
 	rows.Tick, rows.Time, rows.N = w.tick, w.time, table.sample(w, table.fields, rows.Columns)
+	visit(name, rows)
 }
 
 func sampleTable(table state.Table, fields []Field, columns [][]byte) int {

@@ -1,7 +1,10 @@
 package world
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"worldsim/internal/format/input"
 )
@@ -9,15 +12,61 @@ import (
 // Input is something from outside that changed a world. From a checkpoint, the inputs and the
 // ticks between them give every later state.
 type Input struct {
-	Tick   uint64 `json:"tick"`
-	Events Events `json:"events,omitempty"` // they joined the queue, unless Then says otherwise
-	Then   string `json:"then,omitempty" enum:"applied flush failed_tick"`
+	Tick    uint64     `json:"tick"`
+	Events  Events     `json:"events,omitempty"` // they joined the queue, unless Then says otherwise
+	Then    string     `json:"then,omitempty" enum:"applied flush failed_tick processed"`
+	Outputs outputList `json:"outputs,omitempty"` // of the tick that follows
+}
+
+type outputList []Output
+
+// Read leaves the checks to the tick.
+func (list *outputList) Read(_ *input.Reader, v input.Value) error {
+	return json.Unmarshal([]byte(v.Raw()), (*[]Output)(list))
+}
+
+// Bulk returns the bytes of entities' values that the input carries.
+func (in *Input) Bulk() (bytes int) {
+	for _, event := range in.Events {
+		bytes += bulkOf(event)
+	}
+	for _, o := range in.Outputs {
+		for _, c := range o.Columns {
+			bytes += len(c.Inline) + c.Size
+		}
+	}
+	return bytes
+}
+
+// Attachments yields the columns whose bytes are not in the JSON.
+func (in *Input) Attachments(yield func(*Written) bool) {
+	for _, o := range in.Outputs {
+		for i := range o.Columns {
+			if o.Columns[i].Size != 0 && !yield(&o.Columns[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Summary says what the input is, without its values.
+func (in *Input) Summary() string {
+	if in.Outputs != nil {
+		return fmt.Sprintf("%d bytes of output from processors", in.Bulk())
+	}
+	var types []string
+	for _, event := range in.Events {
+		types = append(types, event.header().Type)
+	}
+	slices.Sort(types)
+	return fmt.Sprintf("%d events (%s) with %d bytes of values", len(in.Events), strings.Join(slices.Compact(types), ", "), in.Bulk())
 }
 
 const (
 	jumpedQueue = "applied"
 	flushed     = "flush"
 	tickFailed  = "failed_tick"
+	processed   = "processed"
 )
 
 // UnmarshalJSON validates the events as a request's are.
@@ -26,7 +75,7 @@ func (in *Input) UnmarshalJSON(text []byte) error {
 	if err != nil {
 		return err
 	}
-	return new(input.Reader).Decode(v, in)
+	return input.Trusting().Decode(v, in)
 }
 
 // TakeInputs returns the inputs since the last call. A world records none before the first.
@@ -49,12 +98,10 @@ func (w *World) Repeat(in Input) error {
 	}
 	switch in.Then {
 	case jumpedQueue:
-		for _, event := range in.Events {
-			if _, isTier := event.(*setQuality); !isTier {
-				return fmt.Errorf("%s cannot be applied ahead of the queue", event.header().Type)
-			}
-			w.execute(Command{Event: event})
-		}
+		_, err := w.applyAll(in.Events)
+		return err
+	case processed:
+		w.convene(0).outputs = in.Outputs
 	case flushed:
 		_ = w.flush() // if it halts the world, it did so then
 	case tickFailed:

@@ -4,20 +4,27 @@ package world
 const (
 	LimitExceeded = "limit_exceeded"
 	Halted        = "world_halted"
+	TickFailed    = "tick_failed"
 )
 
 // The most that one world may hold, whatever its config asks for.
 const (
-	MaxBodies      = 200_000
-	MaxParticles   = 2_000_000
-	MaxPointMasses = 1_000_000
-	MaxHeatSources = 4096
-	MaxPorts       = 256 // emitters and drains
-	MaxJoints      = 65_536
-	MaxForces      = 65_536
-	MaxQueue       = 1 << 20
+	MaxBodies       = 200_000
+	MaxParticles    = 2_000_000
+	MaxPointMasses  = 1_000_000
+	MaxHeatSources  = 4096
+	MaxPorts        = 256 // emitters and drains
+	MaxJoints       = 65_536
+	MaxForces       = 65_536
+	MaxQueue        = 1 << 20
+	MaxLaws         = 256
+	MaxFired        = 65_536 // by laws, in one tick
+	MaxMaterials    = 128    // beside the built-in ones
+	MaxReservations = 65_536 // runs of entity ids
 	// MaxLog is how many of the newest commands a world remembers.
 	MaxLog = 16_384
+	// MaxLogBulk is the bytes of entities' values that those commands are cut back to, once they hold twice that.
+	MaxLogBulk = 2 << 20
 	// MaxEventErrors is how many of the newest failures a world remembers.
 	MaxEventErrors = 128
 	// MaxSubsteps is the most that any system may need for one tick when nothing is moving.

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -50,7 +51,7 @@ func (w *World) Load(r *input.Reader, document input.Value) (*World, error) {
 }
 
 func (w *World) load(r *input.Reader, document input.Value) error {
-	others := []string{"rng_state", "pending_steps", "geometry"}
+	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws"}
 	for _, table := range w.columnTables() {
 		others = append(others, table.Name())
 	}
@@ -80,14 +81,17 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 		return err
 	}
 	w.loadLists(r, &d)
-	if err := w.loadCommands(r, &d); err != nil {
+	if err := w.loadEntities(r, document.Get("entities"), nil); err != nil {
+		return err
+	}
+	if err := cmp.Or(w.loadLaws(r, document.Get("laws")), w.loadCommands(r, &d)); err != nil {
 		return err
 	}
 	return errors.Join(w.settleIDs(r, document), w.checkState())
 }
 
 func (w *World) checkState() error {
-	return errors.Join(w.checkMaterials(), w.rigid.Check(), w.fluid.Check(), w.heat.Check(), w.nbody.Check())
+	return errors.Join(w.checkMaterials(), w.checkEntityIDs(), w.rigid.Check(), w.fluid.Check(), w.heat.Check(), w.nbody.Check())
 }
 
 func (w *World) loadScalars(r *input.Reader, d *documentKeys) error {
@@ -222,7 +226,7 @@ func (w *World) loadCommands(r *input.Reader, d *documentKeys) error {
 
 // readCommand keeps no warnings: they were given when the event first came.
 func readCommand(v input.Value) (Command, error) {
-	var r input.Reader
+	r := input.Trusting()
 	var entry struct {
 		Tick  uint64      `json:"tick"`
 		ID    uint64      `json:"id" limit:"9e15"`
@@ -233,7 +237,7 @@ func readCommand(v input.Value) (Command, error) {
 	}
 	c := Command{Tick: entry.Tick, ID: entry.ID}
 	err := r.Key("event", func() (err error) {
-		c.Event, err = ReadEvent(&r, entry.Event)
+		c.Event, err = ReadEvent(r, entry.Event)
 		return err
 	})
 	return c, err
@@ -257,6 +261,9 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 	list("fluid", len(w.fluid.Ports), func(i int) *uint64 { return &w.fluid.Ports[i].ID })
 	list("nbody", len(w.nbody.Masses), func(i int) *uint64 { return &w.nbody.Masses[i].ID })
 	list("heat_sources", len(w.heat.Sources), func(i int) *uint64 { return &w.heat.Sources[i].ID })
+	for _, l := range w.laws { // a law is shared with other worlds, so it cannot yield its id
+		ids = append(ids, new(l.id))
+	}
 	for i := range w.queue.waiting {
 		if _, creates := w.queue.waiting[i].Event.(creator); creates {
 			ids, w.nextID = append(ids, &w.queue.waiting[i].ID), max(w.nextID, lastIDOf(w.queue.waiting[i])+1)
@@ -278,7 +285,7 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 			w.nextID++
 		}
 		if seen[*id] {
-			return fmt.Errorf("the id %d is used twice; each body, joint, point mass and source needs its own", *id)
+			return fmt.Errorf("the id %d is used twice; each body, joint, point mass, source and law needs its own", *id)
 		}
 		seen[*id] = true
 	}
@@ -286,15 +293,6 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 	for _, l := range w.names.labels {
 		if w.names.id(l.Name) != l.ID {
 			return fmt.Errorf("names: %q is used twice; each must be unique", input.Shorten(l.Name))
-		}
-	}
-	return nil
-}
-
-func (w *World) checkMaterials() error {
-	for i := range w.rigid.Bodies {
-		if id := w.rigid.Bodies[i].Material; int(id) >= len(materials) {
-			return fmt.Errorf("rigid: body %d has mat_id %d; it must be below %d", i, id, len(materials))
 		}
 	}
 	return nil

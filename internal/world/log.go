@@ -12,16 +12,30 @@ import (
 type commandLog struct {
 	entries []Command
 	total   uint64 // including those forgotten
+	bulk    int    // that the entries carry
 }
 
-func (l *commandLog) share() commandLog { return commandLog{slices.Clip(l.entries), l.total} }
+func (l *commandLog) share() commandLog { return commandLog{slices.Clip(l.entries), l.total, l.bulk} }
 
 func (l *commandLog) append(c Command) {
 	if len(l.entries) >= MaxLog+MaxLog/4 {
-		l.entries = slices.Clone(l.newest())
+		l.keep(l.newest())
 	}
-	l.entries = append(l.entries, c)
-	l.total++
+	l.entries, l.total, l.bulk = append(l.entries, c), l.total+1, l.bulk+bulkOf(c.Event)
+	if l.bulk > 2*MaxLogBulk {
+		kept := l.entries
+		for ; l.bulk > MaxLogBulk; kept = kept[1:] {
+			l.bulk -= bulkOf(kept[0].Event)
+		}
+		l.keep(kept)
+	}
+}
+
+func (l *commandLog) keep(entries []Command) {
+	l.entries, l.bulk = slices.Clone(entries), 0
+	for _, c := range entries {
+		l.bulk += bulkOf(c.Event)
+	}
 }
 
 func (l *commandLog) newest() []Command {
@@ -34,6 +48,9 @@ func (w *World) Log() (commands []Command, forgotten uint64) {
 	return commands, w.log.total - uint64(len(commands))
 }
 
+// Logged returns how many commands have been applied.
+func (w *World) Logged() uint64 { return w.log.total }
+
 // Replay rebuilds a world from the config it was created with and its whole log, up to a tick.
 func Replay(config Config, log []Command, until uint64, pool *num.Pool) (*World, error) {
 	w := New(config, pool)
@@ -41,6 +58,7 @@ func Replay(config Config, log []Command, until uint64, pool *num.Pool) (*World,
 		for ; len(log) > 0 && log[0].Tick <= w.tick; log = log[1:] {
 			w.nextID = max(w.nextID, lastIDOf(log[0])+1)
 			w.execute(log[0])
+			w.entityIDs = max(w.entityIDs, w.lastEntity)
 		}
 		if w.tick >= until {
 			return w, nil

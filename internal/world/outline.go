@@ -31,8 +31,11 @@ func unless[T comparable](value, fallback T) *T {
 func (w *World) Outline() Outline {
 	o, labels := Outline{Config: w.config}, w.names.byID()
 	o.Config.AutoStart = true
+	for i := range w.materials {
+		o.Events = append(o.Events, w.materials[i].event())
+	}
 	for i := range w.rigid.Bodies {
-		o.Events = append(o.Events, spawnOf(&w.rigid.Bodies[i], labels[w.rigid.Bodies[i].ID]))
+		o.Events = append(o.Events, w.spawnOf(&w.rigid.Bodies[i], labels[w.rigid.Bodies[i].ID]))
 	}
 	for i := range w.rigid.Joints {
 		o.Events = append(o.Events, w.jointOutline(i, labels[w.rigid.Joints[i].ID]))
@@ -50,6 +53,19 @@ func (w *World) Outline() Outline {
 	for i := range w.fluid.Ports {
 		o.Events = append(o.Events, portOutline(&w.fluid.Ports[i], labels[w.fluid.Ports[i].ID]))
 	}
+	for _, c := range w.entities.Components {
+		o.Events = append(o.Events, &defineComponent{header("define_component"), *c})
+	}
+	for _, l := range w.laws {
+		if gone := l.lacks(w); gone != "" {
+			o.Losses = append(o.Losses, fmt.Sprintf("%s is left out, as there is no %s", l.rule, gone))
+			continue
+		}
+		o.Events = append(o.Events, &addLaw{header("add_law"), creation{l.name}, l.Definition})
+	}
+	if n := w.entities.Len(); n > 0 {
+		o.Losses = append(o.Losses, fmt.Sprintf("%d entities are left out", n))
+	}
 	if w.heat.Disturbed() {
 		o.Losses = append(o.Losses, "the temperatures of the cells and the water are left out")
 	}
@@ -59,11 +75,11 @@ func (w *World) Outline() Outline {
 	return o
 }
 
-func spawnOf(b *rigid.Body, name string) Event {
+func (w *World) spawnOf(b *rigid.Body, name string) Event {
 	spawn := bodySpawn{
-		creation: creation{name}, Group: int(b.Group), Pos: b.Pos, Material: materials[b.Material].Name, Vel: b.Vel,
+		creation: creation{name}, Group: int(b.Group), Pos: b.Pos, Material: w.material(b.Material).Name, Vel: b.Vel,
 		Quat: unless(b.Rot, num.NoRotation()), AngVel: unless(b.Spin, num.Vec3{}), Motion: [...]string{"", "static", "kinematic"}[b.Motion],
-		Mass:     unless(b.Mass, materials[b.Material].Density*b.Shape.Volume()),
+		Mass:     unless(b.Mass, w.material(b.Material).Density*b.Shape.Volume()),
 		Friction: unless(b.Friction, rigid.Unset), Restitution: unless(b.Restitution, rigid.Unset), Temperature: unless(b.Temperature, heat.Ambient),
 	}
 	for group := range rigid.Groups {

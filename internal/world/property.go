@@ -182,22 +182,46 @@ func (f *family[T]) property(a attribute[T], name string, id uint64, hint int) P
 	return p
 }
 
-func (f family[T]) addTo(scope expr.Scope, w *World, bind func(Property) expr.Value) {
-	scope[f.function] = expr.Callable(func(args []expr.Value) (expr.Value, error) {
+// callable returns the function that takes a name, and gives a thing with some members.
+func (f *family[T]) callable(membersOf func(name string) (expr.Scope, error)) func() expr.Value {
+	return expr.Callable(func(args []expr.Value) (expr.Value, error) {
 		if len(args) != 1 || args[0].Kind != expr.Text {
 			return expr.Value{}, fmt.Errorf(`it takes one name in quotes, as in %s("a")`, f.function)
 		}
-		name, id := args[0].Text, w.names.id(args[0].Text)
+		members, err := membersOf(args[0].Text)
+		return expr.Value{Kind: expr.Thing, Text: "a " + f.function, Members: members}, err
+	})
+}
+
+func (f family[T]) addTo(scope expr.Scope, w *World, bind func(Property) expr.Value) {
+	scope[f.function] = f.callable(func(name string) (expr.Scope, error) {
+		id := w.names.id(name)
 		index := f.find(f.rows(w), id, 0)
 		if index < 0 {
-			return expr.Value{}, expr.Unknown(f.function, name, f.names(w))
+			return nil, expr.Unknown(f.function, name, f.names(w))
 		}
 		members := expr.Scope{}
 		for _, a := range f.attributes {
 			members[a.name] = func() expr.Value { return bind(f.property(a, name, id, index)) }
 		}
-		return expr.Value{Kind: expr.Thing, Text: "a " + f.function, Members: members}, nil
+		return members, nil
 	})
+}
+
+// anyFamily is a family of whatever kind.
+type anyFamily interface {
+	addTo(scope expr.Scope, w *World, bind func(Property) expr.Value)
+	addToLaw(scope expr.Scope, l *rule, bind func(Property) expr.Value)
+}
+
+func families(forceTicks uint64) []anyFamily {
+	return []anyFamily{
+		family[rigid.Body]{"body", (*World).Bodies, func(b *rigid.Body) uint64 { return b.ID }, bodyAttributes(forceTicks)},
+		family[rigid.Joint]{"joint", func(w *World) []rigid.Joint { return w.rigid.Joints }, func(j *rigid.Joint) uint64 { return j.ID }, jointAttributes()},
+		family[nbody.Mass]{"point_mass", (*World).PointMasses, func(m *nbody.Mass) uint64 { return m.ID }, massAttributes()},
+		family[heat.Source]{"heat_source", (*World).HeatSources, func(s *heat.Source) uint64 { return s.ID }, sourceAttributes()},
+		family[fluid.Port]{"source", (*World).Ports, func(p *fluid.Port) uint64 { return p.ID }, portAttributes()},
+	}
 }
 
 func (f *family[T]) names(w *World) (names []string) {
@@ -237,11 +261,9 @@ func (w *World) Scope(program *expr.Program, forceTicks uint64, bind func(Proper
 			return bind(Property{Name: fmt.Sprintf("temperature([%g, %g, %g])", point.X, point.Y, point.Z), Size: 1, Read: read}), nil
 		}),
 	}
-	family[rigid.Body]{"body", (*World).Bodies, func(b *rigid.Body) uint64 { return b.ID }, bodyAttributes(forceTicks)}.addTo(scope, w, bind)
-	family[rigid.Joint]{"joint", func(w *World) []rigid.Joint { return w.rigid.Joints }, func(j *rigid.Joint) uint64 { return j.ID }, jointAttributes()}.addTo(scope, w, bind)
-	family[nbody.Mass]{"point_mass", (*World).PointMasses, func(m *nbody.Mass) uint64 { return m.ID }, massAttributes()}.addTo(scope, w, bind)
-	family[heat.Source]{"heat_source", (*World).HeatSources, func(s *heat.Source) uint64 { return s.ID }, sourceAttributes()}.addTo(scope, w, bind)
-	family[fluid.Port]{"source", (*World).Ports, func(p *fluid.Port) uint64 { return p.ID }, portAttributes()}.addTo(scope, w, bind)
+	for _, f := range families(forceTicks) {
+		f.addTo(scope, w, bind)
+	}
 	return scope
 }
 

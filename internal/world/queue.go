@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"worldsim/internal/format/input"
+	"worldsim/internal/sim/entity"
 )
 
 // Command is an event with what is needed to apply it again.
@@ -48,10 +49,10 @@ func (w *World) Admit(events Events) error {
 		}
 		named = named || nameOf(event) != ""
 	}
-	if named {
-		return w.checkNames(events)
+	if err := w.review(events); err != nil || !named {
+		return err
 	}
-	return nil
+	return w.checkNames(events)
 }
 
 func nameOf(event Event) string {
@@ -98,10 +99,50 @@ func (w *World) Enqueue(events Events) ([]uint64, error) {
 	}
 	ids := make([]uint64, len(events))
 	for i, event := range events {
-		if _, creates := event.(creator); creates {
-			ids[i], w.nextID = w.nextID, lastIDOf(Command{ID: w.nextID, Event: event})+1
-		}
+		ids[i] = w.reserve(event)
 		w.queue.push(Command{or(event.header().Tick, 0), ids[i], event})
+	}
+	return ids, nil
+}
+
+// reserve returns the first id of what an event will create, or 0.
+func (w *World) reserve(event Event) (id uint64) {
+	if _, creates := event.(creator); creates {
+		id, w.nextID = w.nextID, lastIDOf(Command{ID: w.nextID, Event: event})+1
+	}
+	if e, makes := event.(entityMaker); makes && e.newEntities() > 0 && w.entityIDs+e.newEntities() <= entity.MaxID {
+		id, w.entityIDs = w.entityIDs+1, w.entityIDs+e.newEntities()
+	}
+	return id
+}
+
+// Apply applies events now, ahead of the queue, and returns what Enqueue would. If it fails once
+// it has begun, it says so, and the caller must throw the world away.
+func (w *World) Apply(events Events) (ids []uint64, hasBegun bool, err error) {
+	if i := slices.IndexFunc(events, func(event Event) bool { return event.header().Tick != nil }); i >= 0 {
+		return nil, false, input.Errorf("bad_events", "events[%d].tick is given; an event that applies now cannot wait", i)
+	}
+	if err := w.Admit(events); err != nil || len(events) == 0 {
+		return nil, false, err
+	}
+	w.record(Input{Events: events, Then: jumpedQueue})
+	ids, err = w.applyAll(events)
+	return ids, true, err
+}
+
+func (w *World) applyAll(events Events) (ids []uint64, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	for i, event := range events {
+		c := Command{w.tick, w.reserve(event), event}
+		w.log.append(c)
+		if err := w.perform(c); err != nil {
+			return nil, input.Prefix(fmt.Sprintf("events[%d]: %s failed: ", i, event.header().Type), input.DefaultCode("event_failed", err))
+		}
+		ids = append(ids, c.ID)
 	}
 	return ids, nil
 }
@@ -135,51 +176,36 @@ func (w *World) flush() (err error) {
 }
 
 func (w *World) execute(c Command) {
-	c.Tick, w.lastID = w.tick, max(w.lastID, lastIDOf(c))
+	c.Tick = w.tick
 	w.log.append(c)
-	var err error
-	if name := nameOf(c.Event); name != "" && w.names.id(name) != 0 {
-		err = fmt.Errorf("the name %q is taken", name)
-	} else if err = c.Event.apply(w, c.ID); err == nil && name != "" {
-		w.names.add(c.ID, name)
-	}
-	if err != nil {
-		text := fmt.Sprintf("tick %d: %s failed: %v", w.tick, c.Event.header().Type, err)
-		w.RecordErrors(text)
-		w.notices.All.Add(text)
-		if c.ID != 0 {
-			w.notices.Uncreated = append(w.notices.Uncreated, c.ID)
+	if err := w.perform(c); err != nil {
+		if w.reportFailure(c.Event.header().Type, err); c.ID != 0 {
+			w.note().Uncreated = append(w.note().Uncreated, c.Event)
 		}
 	}
 }
 
-// Notices is what applying commands and ticking had to say.
-type Notices struct {
-	All         input.Warnings
-	Adjustments input.Warnings // those that are not failures, and so are not in the event errors
-	Uncreated   []uint64       // the ids of spawns that failed
+func (w *World) perform(c Command) error {
+	w.lastID = max(w.lastID, lastIDOf(c))
+	if e, makes := c.Event.(entityMaker); makes && e.newEntities() > 0 {
+		if c.ID == 0 {
+			return fmt.Errorf("entity ids would pass the limit of %d", entity.MaxID)
+		}
+		w.lastEntity = max(w.lastEntity, c.ID+e.newEntities()-1)
+	}
+	name := nameOf(c.Event)
+	if name != "" && w.names.id(name) != 0 {
+		return fmt.Errorf("the name %q is taken", name)
+	}
+	err := c.Event.apply(w, c.ID)
+	if err == nil && name != "" {
+		w.names.add(c.ID, name)
+	}
+	return err
 }
 
-// HasNotices reports whether TakeNotices would return any.
-func (w *World) HasNotices() bool { return w.notices.All.List() != nil }
-
-// TakeNotices returns the notices since the last call.
-func (w *World) TakeNotices() Notices {
-	notices := w.notices
-	w.notices = Notices{}
-	return notices
-}
-
-func (w *World) warnf(format string, args ...any) {
-	text := fmt.Sprintf("tick %d: ", w.tick) + fmt.Sprintf(format, args...)
-	w.notices.All.Add(text)
-	w.notices.Adjustments.Add(text)
-}
-
-// ForgetErrors empties the event errors.
-func (w *World) ForgetErrors() { w.eventErrors = nil }
-
-// RecordErrors adds to the event errors.
-func (w *World) RecordErrors(texts ...string) {
-	w.eventErrors = keepNewest(append(w.eventErrors, texts...), MaxEventErrors)
+func (w *World) reportFailure(what string, err error) {
+	text := fmt.Sprintf("tick %d: %s failed: %v", w.tick, what, err)
+	w.RecordErrors(text)
+	w.note().All.Add(text)
 }

@@ -74,7 +74,7 @@ func (n *names) byID() map[uint64]string {
 func (w *World) Shapes() []BodyShape {
 	shapes, labels := make([]BodyShape, len(w.rigid.Bodies)), w.names.byID()
 	for i, b := range w.rigid.Bodies {
-		s := BodyShape{ID: b.ID, Name: labels[b.ID], Material: materials[b.Material].Name, Motion: [...]string{"dynamic", "static", "kinematic"}[b.Motion]}
+		s := BodyShape{ID: b.ID, Name: labels[b.ID], Material: w.material(b.Material).Name, Motion: [...]string{"dynamic", "static", "kinematic"}[b.Motion]}
 		s.solidShape, s.Centre = describeSolid(&b.Shape), unless(b.Shape.Centre(), num.Vec3{})
 		if g := b.Shape.Geometry; g != nil {
 			for k, piece := range g.Pieces() {

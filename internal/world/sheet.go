@@ -30,6 +30,7 @@ type Sheet struct {
 	Pitch     float64       `json:"pitch"`
 	Scalar    string        `json:"scalar"`
 	Kelvin    [2]float64    `json:"kelvin"`
+	Materials []Material    `json:"materials,omitempty"` // the world's own
 	Slice     *SheetSlice   `json:"slice"`
 	Columns   []SheetColumn `json:"columns"`
 	Data      []byte        `json:"-"`
@@ -76,7 +77,7 @@ func (w *World) Sheet(options SheetOptions) *Sheet {
 	water := w.FluidSettings()
 	s := &Sheet{
 		Tick: w.tick, Time: w.time, Hash: w.Hash(), DT: w.config.DT, Bounds: w.config.Bounds, Container: w.config.Container, Halted: w.halted,
-		Errors: keepNewest(w.EventErrors(), newestErrors), Pitch: water.Pitch(), Scalar: options.Scalar, Kelvin: [2]float64{heat.Ambient, heat.Ambient},
+		Errors: keepNewest(w.EventErrors(), newestErrors), Materials: w.OwnMaterials(), Pitch: water.Pitch(), Scalar: options.Scalar, Kelvin: [2]float64{heat.Ambient, heat.Ambient},
 	}
 	field := w.Temperatures()
 	if len(field.Kelvin) > 0 {

@@ -105,8 +105,7 @@ func (w *World) matter() *heat.Matter {
 	}
 	for i := range w.rigid.Bodies {
 		if b := &w.rigid.Bodies[i]; holdsHeat(b) {
-			material := &materials[b.Material]
-			m.Bodies = append(m.Bodies, heat.Body{Placed: b.Placed(), Vel: b.Vel, Capacity: b.Mass * material.SpecificHeat, Conductivity: material.Conductivity, Kelvin: &b.Temperature})
+			m.Bodies = append(m.Bodies, heat.Body{Placed: b.Placed(), Vel: b.Vel, Capacity: w.bodyCapacity(b), Conductivity: w.material(b.Material).Conductivity, Kelvin: &b.Temperature})
 		}
 	}
 	return m

@@ -9,6 +9,7 @@ import (
 	"worldsim/internal/num"
 	"worldsim/internal/sim/fluid"
 	"worldsim/internal/sim/heat"
+	"worldsim/internal/sim/law"
 	"worldsim/internal/sim/rigid"
 )
 
@@ -31,7 +32,21 @@ func (w *World) Tick() error {
 
 func (w *World) advance() (refusal, err error) {
 	defer w.haltOn(&err)
+	if w.hasRules() {
+		if w.isFrozen() { // so that a refusal comes before any law has run
+			if _, refusal := w.beginHeat(); refusal != nil {
+				w.takeOutputs()
+				return refusal, nil
+			}
+		}
+		if err := w.update(nil); err != nil {
+			return nil, err
+		}
+	}
 	heating, refusal := w.beginHeat()
+	if refusal != nil && len(w.laws) > 0 {
+		return nil, refusal
+	}
 	if refusal != nil {
 		return refusal, nil
 	}
@@ -39,8 +54,9 @@ func (w *World) advance() (refusal, err error) {
 }
 
 func (w *World) moveAll(heating *heat.Tick) error {
-	if c := &w.config.Systems.NBody; c.Enabled {
-		if err := w.nbody.Step(&w.run, w.config.DT, c.settings()); err != nil {
+	dt := w.config.DT // a law may fire an event that changes it
+	if w.config.Systems.NBody.Enabled {
+		if err := w.moveMasses(); err != nil {
 			return err
 		}
 	}
@@ -49,15 +65,17 @@ func (w *World) moveAll(heating *heat.Tick) error {
 		heating.Inflow = inflow
 		err = w.moveHeat(heating)
 	}
+	if w.rigid.AgeForces(); err == nil && w.hasRules() && !w.run.Abandoned() {
+		err = w.conclude()
+	}
 	if err != nil {
 		return err
 	}
 	if w.run.Abandoned() {
 		return errAbandoned
 	}
-	w.rigid.AgeForces()
 	w.tick++
-	w.time += w.config.DT
+	w.time += dt
 	return nil
 }
 
@@ -80,6 +98,14 @@ func (w *World) haltError() error {
 		return nil
 	}
 	return input.Errorf(Halted, "the world halted at %s. Restore a snapshot to revive it", w.halted)
+}
+
+// AsUndone rewords the error of a halt for a caller that throws this world away, and keeps the one from before.
+func (w *World) AsUndone(err error) error {
+	if err == nil || w.halted == "" {
+		return err
+	}
+	return input.Errorf(TickFailed, "%s. Nothing was changed", w.halted)
 }
 
 func (w *World) hasWater() bool { return w.config.Systems.Fluid.Enabled && len(w.fluid.Particles) > 0 }
@@ -105,7 +131,14 @@ func (w *World) moveMatter() (inflow float64, err error) {
 		if pumping {
 			inflow += w.pump(duration)
 		}
-		err = w.stepMatter(duration, &budget)
+		forces := len(w.rigid.Forces)
+		if w.hasRules() {
+			err = w.pushMatter(i, duration)
+		}
+		if err == nil {
+			err = w.stepMatter(duration, &budget)
+		}
+		w.rigid.Forces = w.rigid.Forces[:forces]
 	}
 	return inflow, err
 }
@@ -119,6 +152,9 @@ func (w *World) stepMatter(duration float64, budget *int) error {
 	}
 	if settings.Tracked {
 		water := w.FluidSettings()
+		if w.hasLaw(law.Force, law.Fluid) {
+			water.Pulls = w.court.pulls
+		}
 		w.fluid.Begin(&w.run, &water)
 		if err := w.moveWithWater(duration, substeps, budget); err != nil {
 			return err

@@ -11,8 +11,10 @@ import (
 
 	"worldsim/internal/num"
 	"worldsim/internal/sim/collide"
+	"worldsim/internal/sim/entity"
 	"worldsim/internal/sim/fluid"
 	"worldsim/internal/sim/heat"
+	"worldsim/internal/sim/law"
 	"worldsim/internal/sim/nbody"
 	"worldsim/internal/sim/rigid"
 	"worldsim/internal/sim/state"
@@ -64,7 +66,10 @@ type scalars struct {
 	rng    num.RNG
 	nextID uint64 // the queue may have reserved those below it
 	lastID uint64 // the highest of a command that was applied
-	halted string // why the world cannot go on, if it cannot
+	// The same two for entities, which count from 1 by themselves: the highest id that is taken, and that is applied.
+	entityIDs, lastEntity uint64
+	library               law.Library
+	halted                string // why the world cannot go on, if it cannot
 }
 
 // World is one simulation.
@@ -76,19 +81,25 @@ type World struct {
 	nbody nbody.System
 	names names
 
+	entities  entity.System
+	reserved  []reservation
+	laws      []lawInForce // by rank
+	materials []ownMaterial
+
 	queue queue
 	log   commandLog
 	// inputs is nil unless they are being recorded.
 	inputs []Input
 
 	eventErrors []string
-	notices     Notices
-	frozeOut    bool // a cooler at absolute zero has been reported
+	notices     *Notices // nil while there are none
+	frozeOut    bool     // a cooler at absolute zero has been reported
 
 	run     num.Runner
 	solids  []fluid.Solid    // scratch
 	placed  []collide.Placed // scratch
 	thermal *thermal         // scratch
+	court   *court           // scratch
 }
 
 // New returns an empty world that runs on pool, which may be nil.
@@ -103,14 +114,14 @@ func New(config Config, pool *num.Pool) *World {
 }
 
 // tableCount is the number of tables, so that a list of them can live on the stack.
-const tableCount = 13
+const tableCount = 15
 
 // tables lists all of the state that has rows. A table named "a.b" is meaningless without "a".
 func (w *World) tables(list *[tableCount]state.Table) []state.Table {
 	tables := w.rigid.AppendTables(list[:0])
 	tables = w.fluid.AppendTables(tables)
 	tables = w.heat.AppendTables(tables)
-	return append(tables, w.nbody.Table(), w.names.table())
+	return append(tables, w.nbody.Table(), w.names.table(), materialSchema.Bind(&w.materials), reservationSchema.Bind(&w.reserved))
 }
 
 // Clone returns a world with the same state, queue and log, and no record of past failures.
@@ -125,8 +136,11 @@ func (w *World) Clone() *World {
 // CopyFrom makes w a Clone of source, and reuses its memory.
 func (w *World) CopyFrom(source *World) {
 	w.scalars, w.queue, w.log, w.heat.Grid = source.scalars, source.queue.clone(), source.log.share(), source.heat.Grid
-	w.names.index, w.eventErrors, w.notices, w.frozeOut = nil, nil, Notices{}, false
+	w.names.index, w.eventErrors, w.notices, w.frozeOut = nil, nil, nil, false
 	w.nbody.Disturb()
+	w.entities.CopyFrom(&source.entities)
+	w.laws = append(w.laws[:0], source.laws...)
+	w.takeOutputs()
 	var ours, theirs [tableCount]state.Table
 	copies := w.tables(&ours)
 	for i, table := range source.tables(&theirs) {
@@ -144,7 +158,7 @@ func (w *World) Footprint() int {
 	if w.hasHeat() {
 		cells = w.heat.Cells()
 	}
-	return bare + w.geometryBytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
+	return bare + w.geometryBytes() + w.entities.Bytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
 		perCell*cells + perCommand*len(w.queue.waiting)
 }
 
@@ -158,6 +172,10 @@ func (w *World) Hash() string {
 	h.AddWords("heat.res", uint64(w.heat.Res[0]), uint64(w.heat.Res[1]), uint64(w.heat.Res[2]))
 	w.config.addTo(&h)
 	w.hashGeometry(&h)
+	w.hashLaws(&h)
+	if w.entities.AddTo(&h); w.lastEntity != 0 {
+		h.AddWords("last_entity", w.lastEntity)
+	}
 	var list [tableCount]state.Table
 	for _, table := range w.tables(&list) {
 		h.AddTable(table)
@@ -224,6 +242,8 @@ type Status struct {
 	Bodies      int     `json:"bodies"`
 	Fluid       int     `json:"fluid" doc:"Particles"`
 	NBody       int     `json:"nbody" doc:"Point masses"`
+	Entities    int     `json:"entities"`
+	Laws        int     `json:"laws"`
 	Quality     Tier    `json:"quality"`
 	AutoQuality bool    `json:"auto_quality"`
 	EventErrors int     `json:"event_errors" doc:"How many there are; the state route lists them"`
@@ -235,7 +255,7 @@ type Status struct {
 func (w *World) Status() Status {
 	return Status{
 		Tick: w.tick, Time: w.time, Paused: w.Pacing.Paused, Rate: w.Pacing.Rate, Hash: w.Hash(),
-		Bodies: len(w.rigid.Bodies), Fluid: len(w.fluid.Particles), NBody: len(w.nbody.Masses),
+		Bodies: len(w.rigid.Bodies), Fluid: len(w.fluid.Particles), NBody: len(w.nbody.Masses), Entities: w.entities.Len(), Laws: len(w.laws),
 		Quality: w.tier, AutoQuality: !w.Pacing.Locked, EventErrors: len(w.eventErrors), Halted: w.halted, Config: w.config,
 	}
 }

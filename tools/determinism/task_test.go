@@ -8,20 +8,21 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
+	"worldsim/internal/sim/expr"
 	"worldsim/internal/task"
 	"worldsim/internal/world"
 )
 
 // goldenTaskHashes digests the rewards of a task that uses every elementary function, by world.Numerics.
-var goldenTaskHashes = map[int]string{1: "c3f14e008f7bdd0b"}
+var goldenTaskHashes = map[int]string{1: "331df36dd09a968b"}
 
 func TestGoldenTask(t *testing.T) {
 	pool := num.NewPool(2, true)
 	defer pool.Close()
 	compiled, err := task.Compile(&input.Reader{}, task.Definition{
 		Scene: `{"entities": [{"box": {"shape": "box[r=0.2]", "mass": 1}}]}`, ActionLow: []float64{0}, ActionHigh: []float64{0},
-		Randomize:    task.Assignments{{Target: "body('box').quat", Value: "normal([0, 0, 0, 0], 1)"}, {Target: "body('box').pos.y", Value: "0.4"}},
-		Actions:      task.Assignments{{Target: "body('box').force", Value: "rotate(body('box').quat, [uniform(0, 5), 0, 0])"}},
+		Randomize:    expr.Assignments{{Key: "body('box').quat", Value: "normal([0, 0, 0, 0], 1)"}, {Key: "body('box').pos.y", Value: "0.4"}},
+		Actions:      expr.Assignments{{Key: "body('box').force", Value: "rotate(body('box').quat, [uniform(0, 5), 0, 0])"}},
 		Observations: []string{"time"}, Terminated: "false", MaxSteps: 30, TicksPerStep: 1,
 		Reward: `let v = body('box').vel + normal(0, 1); let u = tanh(v);
 			sum(exp(u) * log(abs(v)) + sin(v) * cos(1e9 * v) + tan(u) + asin(u) * acos(u) + atan2(v, u) + abs(v) ** u + v % 0.3)`,

@@ -66,7 +66,7 @@ export class Bodies {
   }
 
   /** @type {(frame: Frame, lab: Lab) => void} */
-  update({ bodies: b, surfaces }, lab) {
+  update({ bodies: b, surfaces, materials }, lab) {
     /** @type {number[][]} */
     const instances = [[], [], [], []];
     for (let i = 0; i < b.id.length; i++) {
@@ -80,7 +80,7 @@ export class Bodies {
       if (isBox) into.push(b.sx[i], b.sy[i], b.sz[i], 1);
       else if (isCylinder) into.push(b.sx[i], b.sy[i], b.sx[i], 0);
       else into.push(radius, radius, radius, 0);
-      into.push(...lab.materials[b.mat_id[i]].color, i);
+      into.push(...lab.materialOf(b.mat_id[i], materials).color, i);
     }
     for (const [i, mesh] of this.meshes.entries()) mesh.setInstances(instances[i]);
 
@@ -89,7 +89,7 @@ export class Bodies {
     for (const [i, surface] of surfaces) {
       const mesh = unused.get(surface) ?? new Vertices(this.gl, 2, 4).set(surface.vertices);
       const pose = [b.px[i], b.py[i], b.pz[i], 0, b.qx[i], b.qy[i], b.qz[i], b.qw[i]];
-      mesh.setInstances([...pose, 1, 1, 1, -1, ...lab.materials[b.mat_id[i]].color, i]);
+      mesh.setInstances([...pose, 1, 1, 1, -1, ...lab.materialOf(b.mat_id[i], materials).color, i]);
       this.#surfaces.set(surface, mesh);
       unused.delete(surface);
     }

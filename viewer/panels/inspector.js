@@ -27,7 +27,7 @@ function describeBody(bodies, row, lab) {
   const built = `${lab.active?.frame?.surfaces.get(row)?.summary ?? "…"}, within ${number(bodies.r[row])}`;
   const kind = [
     Object.keys(MOTION)[bodies.motion[row]],
-    lab.materials[bodies.mat_id[row]].name,
+    lab.materialOf(bodies.mat_id[row], lab.active?.frame?.materials).name,
     Object.keys(SHAPE)[bodies.shape[row]],
   ];
   return [

@@ -82,6 +82,9 @@ func (v Value) IsObject() bool { return v.json.IsObject() }
 // Text returns the value if it is a string.
 func (v Value) Text() (string, bool) { return strings.Clone(v.json.Str), v.json.Type == gjson.String }
 
+// Number returns the value if it is one.
+func (v Value) Number() (float64, bool) { return v.json.Num, v.json.Type == gjson.Number }
+
 // Raw returns the value as JSON.
 func (v Value) Raw() string { return v.json.Raw }
 

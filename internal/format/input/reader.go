@@ -35,8 +35,35 @@ func (w *Warnings) List() []string {
 // Reader decodes values and gathers warnings. It knows which field it is in.
 type Reader struct {
 	Warnings Warnings
-	path     []step
+	// IsDefined, if it is set, reports whether a name that is not built in has a meaning where the input will go.
+	IsDefined func(name string) bool
+	defined   map[string]bool
+	path      []step
 }
+
+// Define gives a name a meaning for the rest of the input.
+func (r *Reader) Define(name string) {
+	if r.defined == nil {
+		r.defined = map[string]bool{}
+	}
+	r.defined[name] = true
+}
+
+// Knows reports whether a name has been defined, in the input or where it will go.
+func (r *Reader) Knows(name string) bool {
+	if !r.defined[name] && r.IsDefined != nil && r.IsDefined(name) {
+		r.Define(name)
+	}
+	return r.defined[name]
+}
+
+// Beside returns a reader that is in the same field, and has warnings and definitions of its own.
+func (r *Reader) Beside(isDefined func(name string) bool) *Reader {
+	return &Reader{IsDefined: isDefined, path: slices.Clone(r.path)}
+}
+
+// Trusting returns a reader for input that was checked when it first came.
+func Trusting() *Reader { return &Reader{IsDefined: func(string) bool { return true }} }
 
 // Key runs read inside the member of that name.
 func (r *Reader) Key(name string, read func() error) error { return r.inside(step{name, -1}, read) }

@@ -35,6 +35,9 @@ var binaryFunctions = [...]struct {
 
 // flooredMod takes the sign of y, as in Python, so that it wraps a coordinate.
 func flooredMod(x, y float64) float64 {
+	if x >= 0 && x < y { // the usual case, and math.Mod is slow
+		return x
+	}
 	rest := math.Mod(x, y)
 	if rest != 0 && rest < 0 != (y < 0) {
 		return rest + y

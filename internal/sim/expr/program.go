@@ -35,6 +35,7 @@ const (
 	opAbs
 	opUnary  // of unaryFunctions
 	opBinary // of binaryFunctions
+	opAsk    // of the Machine's Outside
 )
 
 type instruction struct {
@@ -50,6 +51,7 @@ type instruction struct {
 type Program struct {
 	code  []instruction
 	known map[instruction]Register // so that what is written twice is computed once
+	draws uint64
 }
 
 func (p *Program) emit(in instruction) Register {
@@ -80,9 +82,29 @@ func (p *Program) constant(x float64) Register {
 	return p.emit(instruction{op: opConstant, detail: math.Float64bits(x)})
 }
 
+// Numbers returns a number, or a vector, that is known before any run.
+func (p *Program) Numbers(values ...float64) Value {
+	parts := make([]Register, len(values))
+	for i, x := range values {
+		parts[i] = p.constant(x)
+	}
+	return Vector(parts...)
+}
+
+// Ask returns what a Machine's Outside answers to a question about up to three operands.
+func (p *Program) Ask(question int, operands ...Register) Register {
+	var r [3]Register
+	copy(r[:], operands)
+	return p.emit(instruction{opAsk, r[0], r[1], r[2], uint64(question)})
+}
+
+// IsRandom reports whether a run reads the Seeds.
+func (p *Program) IsRandom() bool { return p.draws > 0 }
+
 // random returns a new draw from [0, 1).
 func (p *Program) random() Register {
-	return p.emit(instruction{op: opRandom, detail: uint64(len(p.code))})
+	p.draws++
+	return p.emit(instruction{op: opRandom, detail: p.draws})
 }
 
 // Constant returns a register's value, if that is known before any run.
@@ -108,10 +130,16 @@ func (p *Program) apply(op opcode, detail int, operands ...Register) Register {
 	return p.constant(out[0])
 }
 
+// Outside answers what a program cannot work out from its inputs, for each lane of out.
+type Outside interface {
+	Answer(question int, out, a, b, c []float64)
+}
+
 // Machine is the memory to run a Program on some lanes.
 type Machine struct {
 	// Seeds decides each lane's random numbers: equal seeds give equal draws.
-	Seeds []uint64
+	Seeds   []uint64
+	Outside Outside
 
 	code    []instruction
 	columns []float64
@@ -119,15 +147,19 @@ type Machine struct {
 
 // NewMachine returns a machine for a program that is complete.
 func (p *Program) NewMachine(lanes int) *Machine {
-	m := &Machine{make([]uint64, lanes), p.code, make([]float64, lanes*len(p.code))}
+	m := &Machine{}
+	m.Load(p, lanes)
+	return m
+}
+
+// Load readies the machine for a program, and reuses its memory.
+func (m *Machine) Load(p *Program, lanes int) {
+	m.Seeds, m.code, m.columns = num.Resize(m.Seeds, lanes), p.code, num.Resize(m.columns, lanes*len(p.code))
 	for r := range Register(len(p.code)) {
 		if x, isConstant := p.Constant(r); isConstant {
-			for lane := range lanes {
-				m.Column(r)[lane] = x
-			}
+			num.Fill(m.Column(r), x)
 		}
 	}
-	return m
 }
 
 // Column returns a register's value in each lane. A condition is 0, 1 or NaN.
@@ -144,6 +176,8 @@ func (m *Machine) Run(n int) {
 			for i := range out {
 				out[i] = num.Unit(num.Mix(m.Seeds[i], in.detail))
 			}
+		case opAsk:
+			m.Outside.Answer(int(in.detail), out, m.Column(in.a), m.Column(in.b), m.Column(in.c))
 		default:
 			in.run(out, m.Column(in.a), m.Column(in.b), m.Column(in.c))
 		}

@@ -78,7 +78,7 @@ func (m *mover) feelWalls(p *parcel) {
 
 	across := p.vel.Mul(area)
 	along := p.vel.Scale(area.X + area.Y + area.Z).Sub(across)
-	accel := normal.Scale(p.push).AddScaled(m.Gravity, -share).Sub(m.Gravity.Mul(moment)).
+	accel := normal.Scale(p.push).AddScaled(p.field, -share).Sub(p.field.Mul(moment)).
 		AddScaled(along, -m.slip).AddScaled(across, -wallDamping*m.SoundSpeed)
 	p.next, p.walls = p.next.AddScaled(accel, m.dt), area
 	p.rate -= float64(2 * p.rho * normal.Dot(p.vel))
@@ -108,7 +108,7 @@ type meeting struct {
 func (m *mover) lean(p *parcel, at *meeting, out *push, share, slope float64, face collide.Face) {
 	n, relative := face.Normal, p.vel.Sub(at.surface)
 	across := relative.Dot(n)
-	accel := n.Scale(slope*(p.push-float64(face.Distance*m.Gravity.Dot(n)))).AddScaled(m.Gravity, -share).
+	accel := n.Scale(slope*(p.push-float64(face.Distance*p.field.Dot(n)))).AddScaled(p.field, -share).
 		AddScaled(relative.AddScaled(n, -across), -m.slip*slope).AddScaled(n, -at.damping*slope*across)
 	p.next = p.next.AddScaled(accel, m.dt)
 	p.rate -= float64(2 * p.rho * slope * across)

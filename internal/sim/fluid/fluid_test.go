@@ -42,7 +42,7 @@ func (s *System) substeps(t failer, run *num.Runner, c Settings, n int) {
 func cloud(rng *num.RNG, n int, half float64) []Particle {
 	particles := make([]Particle, n)
 	for i := range particles {
-		particles[i] = Particle{narrow(rng.InCube(half).Add(num.V(0, 2, 0))), narrow(rng.InCube(1)), float32(rng.Uniform(950, 1050)), 0}
+		particles[i] = Particle{Narrow(rng.InCube(half).Add(num.V(0, 2, 0))), Narrow(rng.InCube(1)), float32(rng.Uniform(950, 1050)), 0}
 	}
 	return particles
 }

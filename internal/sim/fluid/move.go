@@ -23,6 +23,7 @@ type mover struct {
 type parcel struct {
 	place       int32    // in the columns
 	pos, vel    num.Vec3 // at the start
+	field       num.Vec3 // m/s²: gravity and any pull, which its mirror images feel too
 	rho, push   float64  // max(ρ, ρ₀), and 2p over that
 	next, nudge num.Vec3 // its new velocity, and a correction to its new position
 	walls       num.Vec3 // Σ A over the container's walls, by axis
@@ -57,7 +58,10 @@ func (m *mover) advance(first, end int, total *sums, around *surroundings, box n
 		p, j := &cluster[lane], int32(first+lane)
 		p.place, p.pos, p.vel, p.nudge, p.walls = j, m.position(j), m.velocity(j), num.Vec3{}, num.Vec3{}
 		p.rho, p.push = max(float64(m.rho[j]), m.Density), 2*float64(m.columns.p[j])*float64(m.columns.invRho[j])
-		p.sum, p.rate, p.next = 0, 0, p.vel.Add(fall)
+		if p.field = m.Gravity; len(m.Pulls) > 0 {
+			p.field = p.field.Add(m.Pulls[m.order.sorted[j].id])
+		}
+		p.sum, p.rate, p.next = 0, 0, p.vel.AddScaled(p.field, m.dt)
 		m.feelNeighbours(p, total, lane, 1)
 	}
 	for lane := 0; len(m.lift) > 0 && lane < len(cluster); lane++ {
@@ -84,7 +88,7 @@ func (m *mover) advance(first, end int, total *sums, around *surroundings, box n
 		rho := float64(m.rho[j]) + float64(m.dt*p.rate)
 		rho += float64(m.relax * (p.sum - rho))
 		out := &m.work[j]
-		out.Pos, out.Vel, out.Rho, out.Rate = narrow(pos), narrow(p.next), float32(rho), flush(p.rate)
+		out.Pos, out.Vel, out.Rho, out.Rate = Narrow(pos), Narrow(p.next), float32(rho), flush(p.rate)
 		m.order.moved[j] = entry{m.keys.key(out.Pos), m.order.sorted[j].id, uint32(j)}
 	}
 }

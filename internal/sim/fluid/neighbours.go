@@ -134,7 +134,7 @@ func spline(r, h float64) float64 {
 // The particles must be sorted; they are numbered by their place in the columns.
 func (v *solver) eachNear(point num.Vec3, visit func(j int32, weight float64)) {
 	var w window
-	key := v.keys.key(narrow(point))
+	key := v.keys.key(Narrow(point))
 	v.order.open(&w, key, key)
 	for i := 0; i < len(w); i += 2 {
 		for j := w[i]; j < w[i+1]; j++ {

@@ -137,7 +137,7 @@ func (s *System) emit(c *Settings, p *Port, room *Room, dt float64, rng *num.RNG
 		ahead := speed * (p.Owed + float64(float64(left-1)*volume)) / p.Flow
 		pos := p.Pos.AddScaled(u, out*num.Cos(angle)).AddScaled(w, out*num.Sin(angle)).AddScaled(p.Direction, ahead)
 		if pos = pos.Add(rng.InCube(jitter * c.H / 4)); isFree(pos) {
-			s.add(Particle{Pos: narrow(pos), Vel: narrow(p.Direction.Scale(speed)), Rho: float32(c.Density)}, p.Warmth)
+			s.add(Particle{Pos: Narrow(pos), Vel: Narrow(p.Direction.Scale(speed)), Rho: float32(c.Density)}, p.Warmth)
 			p.Count(volume, p.Warmth)
 			left--
 		}

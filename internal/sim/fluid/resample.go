@@ -52,7 +52,7 @@ func (s *System) Resample(old *Settings, configured float64, count int, solids [
 	}
 	s.Particles, s.Warmth = make([]Particle, 0, count), nil
 	for _, site := range sites {
-		s.add(Particle{Pos: narrow(site.pos.Add(rng.InCube(jitter * fresh.H / 2))), Vel: narrow(site.flow.Add(drift)), Rho: float32(old.Density)}, site.warmth)
+		s.add(Particle{Pos: Narrow(site.pos.Add(rng.InCube(jitter * fresh.H / 2))), Vel: Narrow(site.flow.Add(drift)), Rho: float32(old.Density)}, site.warmth)
 	}
 	if warmth != 0 {
 		restoreMean(s.Warm(), warmth)

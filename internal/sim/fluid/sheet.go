@@ -80,7 +80,7 @@ func (m *mover) forgetHidden(p *parcel, solid *Solid, faces []collide.Face, arou
 	n, c := 0, &m.columns
 	for i, face := range faces {
 		// A ball far behind the face holds all of the kernel that is beyond it, and little that is not.
-		centre, depth := narrow(p.pos.AddScaled(face.Normal, -far*m.H)), float64(far*m.H)-face.Distance
+		centre, depth := Narrow(p.pos.AddScaled(face.Normal, -far*m.H)), float64(far*m.H)-face.Distance
 		ball := filterArgs{c.x, c.y, c.z, centre, centre, float32(float64(depth*depth) + float64(4.5*m.H*m.H))}
 		for _, j := range around.list[:filter(m.simd, &ball, around.spans, around.list)] {
 			apart := m.position(j).Sub(p.pos)

@@ -93,7 +93,7 @@ func (v *solver) dragSmallSolids() {
 		// Taken implicitly between the solid and the water it stirs, so it never reverses their motion.
 		impulse := relative.Scale(-1 / (1/drag + 1/s.Mass + squares/(mass*weights*weights)))
 		v.eachNear(s.Pos, func(j int32, w float64) {
-			vel := narrow(v.velocity(j).AddScaled(impulse, -w/(weights*mass)))
+			vel := Narrow(v.velocity(j).AddScaled(impulse, -w/(weights*mass)))
 			v.columns.vx[j], v.columns.vy[j], v.columns.vz[j] = vel.X, vel.Y, vel.Z
 		})
 		axes := s.PrincipalAxes()

@@ -97,7 +97,7 @@ func (s *System) fill(run *num.Runner, c *Settings, l *lattice, spawn *Spawn, rn
 					if spawn.Warmth != nil {
 						warmth = spawn.Warmth(pos)
 					}
-					s.add(Particle{Pos: narrow(pos), Vel: narrow(spawn.Vel), Rho: float32(c.Density)}, warmth)
+					s.add(Particle{Pos: Narrow(pos), Vel: Narrow(spawn.Vel), Rho: float32(c.Density)}, warmth)
 				}
 			}
 		}

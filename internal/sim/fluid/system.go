@@ -22,8 +22,8 @@ type Vec struct{ X, Y, Z float32 }
 // Wide returns the vector as float64.
 func (v Vec) Wide() num.Vec3 { return num.V(float64(v.X), float64(v.Y), float64(v.Z)) }
 
-// narrow rounds to float32, and keeps denormals, which are slow on some processors, out of the state.
-func narrow(v num.Vec3) Vec { return Vec{flush(v.X), flush(v.Y), flush(v.Z)} }
+// Narrow rounds to float32, and keeps denormals, which are slow on some processors, out of the state.
+func Narrow(v num.Vec3) Vec { return Vec{flush(v.X), flush(v.Y), flush(v.Z)} }
 
 func flush(x float64) float32 {
 	if math.Abs(x) < 1e-15 {
@@ -60,7 +60,8 @@ type Settings struct {
 	Viscosity  float64  // Monaghan's α
 	Gravity    num.Vec3 // m/s²
 	Bounds     num.Box
-	Container  bool // the faces of Bounds are walls
+	Container  bool       // the faces of Bounds are walls
+	Pulls      []num.Vec3 // each particle's acceleration beside gravity, m/s², or none
 }
 
 // Pitch returns the spacing of particles at rest, m.

@@ -29,6 +29,38 @@ func (s *System) Read(m *Matter) Field {
 	return Field{s.Grid, x.kelvin}
 }
 
+// Describe visits each cell with what Read gives, and the heat capacity of all that it holds, J/K.
+func (s *System) Describe(m *Matter, visit func(cell int, centre num.Vec3, kelvin, capacity float64)) {
+	field, capacity := s.Read(m), m.Capacity*s.CellSize().Product()
+	s.eachCentre(s.Bounds, func(cell int, centre num.Vec3) {
+		if !m.isEmpty() {
+			capacity = s.work().mixture.cells[cell].capacity
+		}
+		visit(cell, centre, field.of(cell), capacity)
+	})
+}
+
+// Raise changes the temperature of all that each cell holds, K, down to 0 at the least.
+func (s *System) Raise(m *Matter, rise func(cell int) float64) {
+	for cell := range s.Cells() {
+		if rise(cell) != 0 {
+			s.allocate()
+			s.Kelvin[cell] = max(s.Kelvin[cell]+rise(cell), 0)
+		}
+	}
+	if m.isEmpty() {
+		return
+	}
+	x := s.survey(m)
+	for _, d := range x.drops {
+		m.Warmth[d.owner] = max(m.Warmth[d.owner]+float64(d.share*rise(int(d.cell))), -Ambient)
+	}
+	for _, p := range x.portions {
+		kelvin := m.Bodies[p.owner].Kelvin
+		*kelvin = max(*kelvin+float64(p.share*rise(int(p.cell))), 0)
+	}
+}
+
 // InCell returns the temperature of the cell that holds a point, K.
 func (f *Field) InCell(p num.Vec3) float64 { return f.of(f.CellAt(p)) }
 

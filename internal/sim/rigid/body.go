@@ -75,10 +75,14 @@ func (b *Body) inertiaAxes() num.Mat3 {
 // Strike gives a dynamic body an impulse through its centre, N·s, and an angular one, N·m·s.
 func (s *System) Strike(body int, impulse, angularImpulse num.Vec3) {
 	b := &s.Bodies[body]
-	axes := b.inertiaAxes()
-	b.Vel = b.Vel.AddScaled(impulse, 1/b.Mass)
-	b.Spin = b.Spin.Add(axes.Apply(axes.Unapply(angularImpulse).Div(b.Shape.Inertia(b.Mass))))
+	b.Vel, b.Spin = b.Vel.AddScaled(impulse, 1/b.Mass), b.Spin.Add(b.SpinFrom(angularImpulse))
 	s.wake(body)
+}
+
+// SpinFrom returns the spin that an angular impulse adds, rad/s.
+func (b *Body) SpinFrom(angularImpulse num.Vec3) num.Vec3 {
+	axes := b.inertiaAxes()
+	return axes.Apply(axes.Unapply(angularImpulse).Div(b.Shape.Inertia(b.Mass)))
 }
 
 // awake reports whether the solver moves the body.
@@ -184,11 +188,32 @@ func (s *System) Remove(index int) {
 // Disturb wakes whatever a change to this body's place or speed could affect.
 func (s *System) Disturb(index int) {
 	s.forgetLoads(int32(index))
+	s.Nudge(index)
+}
+
+// Nudge is Disturb for a change that may come in every tick. The contacts keep their loads.
+func (s *System) Nudge(index int) {
 	if s.Bodies[index].Motion == Dynamic {
 		s.wake(index)
 	} else {
 		s.WakeAll()
 	}
+}
+
+// Supported reports of each body whether it sleeps or has a contact that bore a load, and reuses some memory.
+func (s *System) Supported(supported []bool) []bool {
+	supported = num.Resize(supported, len(s.Bodies))
+	for i := range s.Bodies {
+		supported[i] = s.Bodies[i].Island != 0
+	}
+	for i := range s.loads {
+		if l := &s.loads[i]; l.Push > 0 {
+			if supported[l.Body] = true; l.Other >= 0 {
+				supported[l.Other] = true
+			}
+		}
+	}
+	return supported
 }
 
 func (s *System) forgetLoads(body int32) {

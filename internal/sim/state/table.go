@@ -56,6 +56,17 @@ func (t Table) cell(c *Column, row int) unsafe.Pointer {
 // Value returns one number of a column.
 func (t Table) Value(c *Column, row int) float64 { return c.get(t.cell(c, row)) }
 
+// Read is Value for the rows from first on.
+func (t Table) Read(c *Column, first int, into []float64) {
+	base := t.cell(c, first)
+	for i := range into {
+		into[i] = c.get(unsafe.Add(base, uintptr(i)*t.rowSize))
+	}
+}
+
+// Set writes one number that the column can hold.
+func (t Table) Set(c *Column, row int, value float64) { c.set(t.cell(c, row), value) }
+
 // Text returns a copy of a text column.
 func (t Table) Text(c *Column) []string {
 	texts := make([]string, t.Len())

@@ -9,7 +9,7 @@ from typing import Any
 
 from ._errors import WorldSimError
 
-_TABLE_NAME = re.compile(r"\b(?:bodies|nbody|fluid|totals|probes)\b")
+_TABLE_NAME = re.compile(r"\b(?:bodies|nbody|fluid|totals|probes|entities)\b")
 
 
 def _need(module: str) -> Any:

@@ -131,17 +131,18 @@ class Transport:
         media: str = "application/json",
         *,
         into: IO[bytes] | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> bytes:
         """Return the body of a successful reply, or write it into a file. Warnings in its headers become Python's.
 
         A request is sent again if a server that has answered before drops it. Its key keeps it from applying twice.
         """
-        headers = self._headers()
+        headers = {**self._headers(), **(headers or {})}
         if body:
             size = len(body) if isinstance(body, bytes) else os.fstat(body.fileno()).st_size
             headers.update({"Content-Type": media, "Content-Length": str(size)})
         if self.retries and method != "GET":
-            headers["Idempotency-Key"] = os.urandom(12).hex()
+            headers.setdefault("Idempotency-Key", os.urandom(12).hex())
         for attempt in range(self.retries):
             try:
                 return self._exchange(method, path, body, headers, into)

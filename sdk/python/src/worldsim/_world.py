@@ -82,7 +82,7 @@ class World:
         self._post("control", action="flush")
         return list(created)
 
-    def _create(self, kind: str, **fields: Any) -> int:
+    def _create(self, kind: str, /, **fields: Any) -> int:
         return self.apply({"type": kind, **fields})[0] or 0
 
     def spawn_sphere(self, pos: Vector, radius: float, **fields: Any) -> Body:
@@ -158,6 +158,23 @@ class World:
     def freeze_flow(self, dt: float | None = None, *, frozen: bool = True) -> None:
         """Hold the water and the bodies still while heat goes on, in ticks of dt seconds; or let them go."""
         self._create("freeze_flow", dt=dt, frozen=frozen)
+
+    def define_material(self, name: str, density: float, **fields: Any) -> None:
+        self._create("define_material", name=name, density=density, **fields)
+
+    def add_law(self, name: str, kind: str, on: str | Sequence[str] | None = None, **fields: Any) -> int:
+        """Add a force, flux, constraint, update or event, with `set`, `where` and `params`. Return its id."""
+        return self._create("add_law", name=name, kind=kind, on=on, **fields)
+
+    def set_law(self, name: str, /, **params: float | Vector) -> None:
+        """Change some of a law's parameters."""
+        self._create("set_law", target={"name": name}, params=params)
+
+    def remove_law(self, name: str) -> None:
+        self._create("remove", target={"id": self._find("laws", "law", name)})
+
+    def laws(self) -> list[dict[str, Any]]:
+        return list(self._get("laws")["laws"])
 
     def step(
         self,
