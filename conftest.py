@@ -7,6 +7,7 @@ import pytest
 import worldsim
 
 ROOT = Path(__file__).parent
+os.environ["DO_NOT_TRACK"] = "1"  # or Daft reports each import to its makers
 
 
 @pytest.fixture(scope="session", autouse=True)

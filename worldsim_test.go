@@ -123,6 +123,6 @@ func TestApplyIsAllOrNoneAndColumnsLineUp(t *testing.T) {
 	}
 	_, err = w.Column("bodies", "xp")
 	refuses(t, err, "px, py, pz")
-	_, err = engine.NewWorld(`{"entities": [{"ball": {"vell": [1, 0, 0]}}]}`)
+	_, err = engine.NewWorld(`{"entities": [{"ball": {"velo": [1, 0, 0]}}]}`)
 	refuses(t, err, `the nearest is "vel"`)
 }

@@ -67,32 +67,31 @@ def rate(world: Any, ticks: int) -> float:
     return ticks / (time.perf_counter() - start)
 
 
-def last_mean(world: Any, position: Any) -> float:
-    rows = world.query(position).where(col("tick") == world.info().tick - 1)
-    return rows.agg(col("position__x").mean()).to_pylist()[0]["position__x"]
+def mean_at(world: Any, position: Any, tick: int) -> float:
+    return world.query(position).where(col("tick") == tick).agg(col("position__x").mean()).to_pylist()[0]["position__x"]
 
 
 def compare(count: int) -> None:
-    ticks = max(min(1_000_000 // count, 100), 8)
+    """Archetype slows down as its history grows, so it takes few ticks. WorldSim takes enough to include its writes."""
     with (
         tempfile.TemporaryDirectory() as their_folder,
         tempfile.TemporaryDirectory() as our_folder,
         archetype.ArchetypeRuntime.sync() as theirs,
         ecs.Runtime.sync() as ours,
     ):
-        worlds = {"Archetype": build(archetype, theirs, their_folder, count, "Daft")}
+        worlds, ticks = {"Archetype": build(archetype, theirs, their_folder, count, "Daft")}, {"Archetype": 3}
         for how in ("expression", "Daft", "Polars", "expression, no history"):
-            worlds[f"WorldSim, {how}"] = build(ecs, ours, our_folder, count, how)
-        rounds = [{name: rate(world, ticks) for name, (world, _) in worlds.items()} for _ in range(ROUNDS)]
-        means = [last_mean(*built) for name, built in worlds.items() if not name.endswith("no history")]
+            worlds[how], ticks[how] = build(ecs, ours, our_folder, count, how), min(max(2_000_000 // count, 12), 200)
+        rounds = [{name: rate(world, ticks[name]) for name, (world, _) in worlds.items()} for _ in range(ROUNDS)]
+        means = [mean_at(*built, 3 * ROUNDS) for name, built in worlds.items() if not name.endswith("no history")]
     assert max(means) - min(means) < 1e-9, f"they did different work: {means}"
-    print(f"{count:,} cars: the median of {ROUNDS} rounds of {ticks} calls of step(), taken in turns")
+    print(f"{count:,} cars: calls of step() a second, as the median and range of {ROUNDS} rounds taken in turns")
+    peer = statistics.median(each["Archetype"] for each in rounds)
     for name in worlds:
-        rates, ratio = (
-            [each[name] for each in rounds],
-            statistics.median(each[name] / each["Archetype"] for each in rounds),
+        low, *_, high = rates = sorted(each[name] for each in rounds)
+        print(
+            f"  {name:24}{statistics.median(rates):8.1f} ({low:.1f} to {high:.1f}){statistics.median(rates) / peer:7.1f}x"
         )
-        print(f"  {name:34}{statistics.median(rates):8.1f} ticks/s ({min(rates):.1f} to {max(rates):.1f}){ratio:7.1f}x")
 
 
 if __name__ == "__main__":

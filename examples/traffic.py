@@ -28,7 +28,7 @@ class Drive(ExpressionProcessor):
     def __init__(self) -> None:
         super().__init__(
             components=[Car],
-            params={"limit": 33, "headway": 1.0, "accel": 0.7, "brake": 2.0, "road": ROAD},
+            params={"limit": 33, "headway": 1.1, "accel": 0.8, "brake": 2.0, "road": ROAD},
             set={
                 "car.speed": """
                     let ahead = entity(car.leader).car;

@@ -31,7 +31,10 @@ func randomEvent(rng *rand.Rand, tick int) string {
 		`{"type": "heat_source", "radius": 0.3, "power_watts": 500, "duration_ticks": 4, "pos": ` + pos + `}`,
 		`{"type": "apply_impulse", "target": {"body": 1}, "impulse": ` + pos + `}`,
 		fmt.Sprintf(`{"type": "spawn_sphere", "radius": 0.1, "pos": %s, "tick": %d}`, pos, tick+rng.IntN(6)),
-	}[rng.IntN(8)]
+		`{"type": "add_law", "kind": "force", "on": "bodies", "set": {"force": "normal(-vel, 5)"}}`,
+		`{"type": "add_law", "kind": "event", "on": "bodies", "where": "vy < -0.5", "events": [{"type": "spawn_entities", "body": {"id": "$id"}}]}`,
+		`{"type": "add_law", "kind": "update", "on": ["BodyLink"], "set": {"bodylink.fx": "uniform(-9, 9)"}}`,
+	}[rng.IntN(11)]
 }
 
 // act does one random thing to a world, and returns any world that came of it.

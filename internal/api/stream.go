@@ -157,7 +157,7 @@ func (s *subscriber) receive(ctx context.Context, message []byte) {
 	if err != nil && !strings.Contains(string(message), `"events"`) || err == nil && body.Get("events").Absent() {
 		return
 	}
-	var r input.Reader
+	r := input.Reader{IsDefined: s.call.hasMaterial}
 	var request eventsRequest
 	if err == nil {
 		err = r.Decode(body, &request)

@@ -18,7 +18,7 @@ type Query struct {
 	// Of entities: those that have some components, and those of some ids.
 	Components []string
 	IDs        []uint64
-	Exact bool
+	Exact      bool
 }
 
 // WriteHistory streams the rows of a query.

@@ -51,6 +51,7 @@ func (c *chunk) beginEpisodes(slots []*slot) {
 		s.world.CopyFrom(c.template)
 		clear(s.memory)
 		s.stream, s.steps, s.begun, s.over, s.failure = num.Mix(num.Mix(s.seed, 0), s.episode), 0, true, false, nil
+		s.world.SaltLaws(s.stream)
 		s.episode++
 	}
 	c.randomize.run(c.resetting, slots)

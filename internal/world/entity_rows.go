@@ -34,7 +34,7 @@ type Selection struct {
 	Components entity.Components // that they must have
 	Shown      entity.Components
 	IDs        []uint64 // rising; nil is all
-	Exact bool // they may have no other component
+	Exact      bool     // they may have no other component
 }
 
 // Select shows the components that are named, or all of them if none is.

@@ -19,6 +19,7 @@ type court struct {
 	time    float64 // s, as laws see it
 	round   int     // of the forces within a tick
 	runner  law.Runner
+	salt    uint64
 	outputs []Output // from Supply until the tick
 
 	uniforms   []float64
@@ -54,6 +55,14 @@ func (w *World) convene(into float64) *court {
 	return w.court
 }
 
+// SaltLaws gives the laws other random numbers. It bypasses the log and is no part of a copy, so it
+// is only for worlds that are never replayed.
+func (w *World) SaltLaws(salt uint64) {
+	if len(w.laws) > 0 {
+		w.convene(0).salt = salt
+	}
+}
+
 func (w *World) hasLaw(kind, system string) bool {
 	return slices.ContainsFunc(w.laws, func(l lawInForce) bool { return l.Kind == kind && l.On.System == system })
 }
@@ -79,7 +88,7 @@ func (c *court) prepare(l *rule) bool {
 }
 
 func (c *court) pass(l lawInForce, rows law.Rows) error {
-	pass := law.Pass{Law: l.Law, Rows: rows, Uniforms: c.uniforms, Seed: num.Mix(num.Mix(*l.Seed, c.w.tick), uint64(c.round))}
+	pass := law.Pass{Law: l.Law, Rows: rows, Uniforms: c.uniforms, Seed: num.Mix(num.Mix(*l.Seed^c.salt, c.w.tick), uint64(c.round))}
 	if pass.Edge = l.Kind == law.Event; l.On.System != law.Fluid {
 		pass.Held = l.held
 	}
@@ -101,7 +110,7 @@ func (c *court) assign(l lawInForce) error {
 	}
 	switch l.On.System {
 	case law.Bodies:
-		return change(c, l, w.rigid.Bodies, &c.before.bodies, func(i int, b, before *rigid.Body) error { return w.settleBody(i, before, isFixed) })
+		return change(c, l, w.rigid.Bodies, &c.before.bodies, func(i int, _, before *rigid.Body) error { return w.settleBody(i, before, isFixed) })
 	case law.NBody:
 		defer w.nbody.Disturb()
 		return change(c, l, w.nbody.Masses, &c.before.masses, func(_ int, m, before *nbody.Mass) error {

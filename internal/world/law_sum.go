@@ -172,7 +172,7 @@ func (w *World) lawNames(kind, system string) string {
 	var names []string
 	for _, l := range w.laws {
 		if l.Kind == kind && l.On.System == system {
-			names = append(names, l.rule.String())
+			names = append(names, l.String())
 		}
 	}
 	return strings.Join(names, " and ")

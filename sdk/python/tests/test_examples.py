@@ -6,6 +6,8 @@ import sys
 import pytest
 from PIL import Image, ImageStat
 
+PAGES = ("python", "training", "laws", "entities")
+
 
 def run(*arguments, **options):
     return subprocess.check_output([sys.executable, *arguments], text=True, **options)
@@ -49,8 +51,10 @@ def test_plan_by_forking_keeps_its_promise(root, tmp_path):
     assert re.search(r"ends 0\.0\d+ m.*\npromised (\w+), reached \1\n", printed)
 
 
-@pytest.mark.parametrize("page", ["README.md", "sdk/python/README.md", "docs/python.md", "docs/training.md"])
-def test_snippets_of_the_manual_run(page, root, tmp_path):
+@pytest.mark.parametrize("page", ["README.md", "sdk/python/README.md", *(f"docs/{name}.md" for name in PAGES)])
+def test_snippets_of_the_manual_run(page, root, tmp_path, missing):
+    if page == "docs/entities.md" and sys.version_info < (3, 10):
+        missing("Python 3.10")
     snippets = re.findall(r"^```python\n(.*?)^```", (root / page).read_text(), re.DOTALL | re.MULTILINE)
     runnable = [snippet for snippet in snippets if "stable_baselines3" not in snippet]
     assert run("-c", "\n".join(runnable), cwd=tmp_path)

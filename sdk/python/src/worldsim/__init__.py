@@ -1,7 +1,7 @@
 """Client for WorldSim, a database for physics. Units are SI, and +y is up.
 
 `launch()` starts a private server, and `Client` reaches one that is running. Training
-environments are in `worldsim.gym`.
+environments are in `worldsim.gym`, and entities in `worldsim.ecs`.
 """
 
 from ._columns import Columns, State

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import json
+import time
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ from ._storage import Server
 
 if TYPE_CHECKING:
     from ._runtime import Runtime
+
+_QUICK_SECONDS = 0.003
 
 turns: ContextVar[tuple[object, ...]] = ContextVar("turns", default=())
 """Those that the running task holds, so that a hook may call its own world."""
@@ -48,6 +51,7 @@ class Core:
     _stored: dict[str, Fields] = field(default_factory=dict)
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     _turn: object = None
+    _quick_request: object = None
 
     @property
     def id(self) -> str:
@@ -82,13 +86,26 @@ class Core:
     ) -> bytes:
         headers = {"Worldsim-Writer": self.writer, **(headers or {})} if self.writer else headers
         try:
-            return await asyncio.to_thread(self.server.request, method, path, body, headers)
+            return await self._request(method, path, body, headers)
         except WorldSimError as failure:
             if failure.code == "unknown_component":
                 self._stored.clear()  # a restore may have gone back to before it
             if (clearer := translated(failure)) is failure:
                 raise
             raise clearer from None
+
+    async def _request(
+        self, method: str, path: str, body: bytes | IO[bytes] | None, headers: Mapping[str, str] | None
+    ) -> bytes:
+        """A blocking handle's lone call repeats a quick request in place: a thread would add a tenth to a step."""
+        request, start = (method, path, body), time.perf_counter()
+        if request == self._quick_request and self.runtime._is_alone():
+            await asyncio.sleep(0)
+            content = self.server.request(method, path, body, headers)
+        else:
+            content = await asyncio.to_thread(self.server.request, method, path, body, headers)
+        self._quick_request = request if time.perf_counter() - start < _QUICK_SECONDS else None
+        return content
 
     def path(self, route: str = "", **query: Any) -> str:
         return with_query(path_of("worlds", self.id, *filter(None, route.split("/"))), query)

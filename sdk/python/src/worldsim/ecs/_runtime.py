@@ -108,6 +108,9 @@ class Runtime:
             await asyncio.to_thread(self._servers.pop().release)
         self._default, self._cores = None, {}
 
+    def _is_alone(self) -> bool:
+        return self._sync is not None and self._calls == 1
+
     def _check_open(self) -> None:
         if self._is_closed and not turns.get():
             raise RuntimeError("the runtime is closed, and so are its handles")
