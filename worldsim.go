@@ -182,6 +182,6 @@ func (w *World) Fork() *World { return &World{w.w.Clone()} }
 // Snapshot returns the world as JSON, which Open and a server's restore route take.
 func (w *World) Snapshot() ([]byte, error) { return json.Marshal(w.w.Document()) }
 
-// Column returns a copy of the numbers in one column of bodies, nbody, fluid, totals or entities, as history names them.
+// Column returns a copy of the numbers in one column of bodies, nbody, fluid, totals, census, grid or entities, as history names them.
 // For entities, "position__x" has those with a Position. Their ids are "entity_id" of the table "entities:Position".
 func (w *World) Column(table, name string) ([]float64, error) { return w.w.Column(table, name) }

@@ -126,3 +126,30 @@ func TestApplyIsAllOrNoneAndColumnsLineUp(t *testing.T) {
 	_, err = engine.NewWorld(`{"entities": [{"ball": {"velo": [1, 0, 0]}}]}`)
 	refuses(t, err, `the nearest is "vel"`)
 }
+
+func TestAGridRuleInGo(t *testing.T) {
+	const scene = `{"systems": {"grid": {"width": 5, "height": 1, "rule": {"channels": ["a"], "init": {"a": "col == 0 ? 1 : 0"},
+		"convolutions": {"left": {"weights": [[0, 0, 0], [1, 0, 0], [0, 0, 0]]}}, "compiled": "fading shift"}}}}`
+	engine := worldsim.NewEngine(1)
+	defer engine.Close()
+	must(0, engine.Register(worldsim.Law{
+		Name: "fading shift", Kind: "update", Cost: 1, Reads: []string{"left"}, Writes: []string{"a"},
+		Run: func(in, out [][]float64) {
+			for i, left := range in[0] {
+				out[0][i] = left / 2
+			}
+		},
+		Check: func(*worldsim.Engine) error { return nil },
+	}))
+	w := must(engine.NewWorld(scene))
+	must(0, w.Step(1))
+	snapshot := must(w.Snapshot())
+	w = must(engine.Open(snapshot))
+	must(0, w.Step(2))
+	if col, value := must(w.Column("grid", "col")), must(w.Column("grid", "value")); !slices.Equal(append(col, value...), []float64{3, 0.125}) {
+		t.Errorf("the columns are %v, and the values %v", col, value)
+	}
+	if _, err := worldsim.NewEngine(1).Open(snapshot); err == nil || !strings.Contains(err.Error(), "fading shift") {
+		t.Errorf("an engine without the rule gave %v", err)
+	}
+}

@@ -89,9 +89,8 @@ def compare(count: int) -> None:
     peer = statistics.median(each["Archetype"] for each in rounds)
     for name in worlds:
         low, *_, high = rates = sorted(each[name] for each in rounds)
-        print(
-            f"  {name:24}{statistics.median(rates):8.1f} ({low:.1f} to {high:.1f}){statistics.median(rates) / peer:7.1f}x"
-        )
+        middle = statistics.median(rates)
+        print(f"  {name:24}{middle:8.1f} ({low:.1f} to {high:.1f}){middle / peer:7.1f}x")
 
 
 if __name__ == "__main__":

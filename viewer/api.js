@@ -3,7 +3,7 @@
 import { toast } from "./dom.js";
 import { askForToken, authorization } from "./token.js";
 
-/** @typedef {{id: string, name: string | null, damaged?: string}} Summary the part of it that the viewer reads */
+/** @typedef {{id: string, name: string | null, damaged?: string, config?: any}} Summary the part of it that the viewer reads */
 /** @typedef {{name: string, color: number[]}} Material */
 
 /**
@@ -33,8 +33,28 @@ export async function call(method, path, body) {
   return reply;
 }
 
+/**
+ * Tries again until the server answers, and waits while a token is being typed.
+ * @template T
+ * @param {() => Promise<T>} start
+ * @returns {Promise<T>}
+ */
+export async function untilReached(start) {
+  try {
+    return await start();
+  } catch {
+    if (!document.querySelector("form.token")) toast("The server cannot be reached. Reconnecting…");
+    while (document.querySelector("form.token")) await new Promise((resolve) => setTimeout(resolve, 200));
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    return untilReached(start);
+  }
+}
+
 /** @param {string} id */
 export const worldPath = (id) => `/worlds/${encodeURIComponent(id)}`;
+
+/** @param {string} id */
+export const gridPageOf = (id) => `/viewer/grid.html?${new URLSearchParams({ world: id })}`;
 
 /** @returns {Promise<Summary[]>} */
 export const listWorlds = async () =>

@@ -1,7 +1,7 @@
 // Puts the page together. To add a panel, write a function that takes the lab, and call it here.
 
-import { call } from "./api.js";
-import { attempt, toast } from "./dom.js";
+import { call, untilReached } from "./api.js";
+import { attempt } from "./dom.js";
 import { addKeys } from "./keys.js";
 import { Lab } from "./lab.js";
 import { addDisplay } from "./panels/display.js";
@@ -15,21 +15,11 @@ import { addTransport } from "./panels/transport.js";
 import { addWorldPanel } from "./panels/world.js";
 import { addTools } from "./tools.js";
 
-/** @returns {Promise<Lab>} once the server answers */
-async function connect() {
-  try {
-    const lab = new Lab((await call("GET", "/capabilities")).materials);
-    await showAddress(lab);
-    return lab;
-  } catch {
-    if (!document.querySelector("form.token")) toast("The server cannot be reached. Reconnecting…");
-    while (document.querySelector("form.token")) await new Promise((resolve) => setTimeout(resolve, 200));
-    await new Promise((resolve) => setTimeout(resolve, 2000));
-    return connect();
-  }
-}
-
-const lab = await connect();
+const lab = await untilReached(async () => {
+  const made = new Lab((await call("GET", "/capabilities")).materials);
+  await showAddress(made);
+  return made;
+});
 addPicker(lab);
 const openGallery = addGallery(lab);
 for (const add of [

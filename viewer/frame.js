@@ -20,7 +20,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {[number, number]} kelvin the coldest and the hottest cell
  * @property {Material[]} [materials] the world's own
  * @property {{axis: number, at: number, width: number, height: number} | null} slice
- * @property {{tps: number, tick_ms: number, bodies: number, fluid: number, quality: string, auto: boolean, paused: boolean, rate: number, earliest_tick: number, stalled?: string}} stats
+ * @property {{tps: number, tick_ms: number, bodies: number, fluid: number, quality: string, auto: boolean, paused: boolean, rate: number, earliest_tick: number, stalled?: string, chaos?: boolean}} stats
  * @property {Columns} bodies
  * @property {Map<number, import("./surfaces.js").Surface>} surfaces by row of the bodies; the pane adds them
  * @property {Columns} nbody
@@ -29,6 +29,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {Columns} joints
  * @property {Columns} fluid
  * @property {Columns} heat
+ * @property {import("./grid/session.js").Grid} [grid]
  */
 
 /** The codes of the bodies' shape and motion columns. */
@@ -54,6 +55,10 @@ export const vectorAt = (group, prefix, row, axes = "xyz") => [...axes].map((axi
 
 /** @type {(frame: Frame) => boolean} point masses take no notice of the container */
 export const isOrbital = (frame) => frame.nbody.id.length > 0 && frame.stats.bodies + frame.stats.fluid === 0;
+
+/** @type {(frame: Frame) => boolean} it belongs on the grid page */
+export const hasOnlyAGrid = (frame) =>
+  !!frame.grid && frame.stats.bodies + frame.stats.fluid + frame.nbody.id.length === 0;
 
 /** @type {(frame: Frame) => boolean} */
 export const isHeated = (frame) => frame.kelvin[1] - frame.kelvin[0] > 1e-6;

@@ -1,9 +1,10 @@
 // What the page is showing. Panels read it, change it, and listen to it.
 
+import { gridPageOf } from "./api.js";
 import { Camera } from "./camera.js";
 import { particleScale, temperatureScale } from "./colours.js";
 import { byId } from "./dom.js";
-import { extentOf, isHeated, isOrbital } from "./frame.js";
+import { extentOf, hasOnlyAGrid, isHeated, isOrbital } from "./frame.js";
 import { add, centreOf, emptyBox, include, length, sub } from "./math.js";
 import { Pane } from "./pane.js";
 
@@ -92,6 +93,7 @@ export class Lab {
     const [frame] = this.frames;
     const isFirst = this.#isFresh;
     this.#isFresh = false;
+    if (isFirst && this.panes.length === 1 && hasOnlyAGrid(frame)) location.replace(gridPageOf(this.panes[0].id));
     if (isFirst) this.resetView();
     else if (!this.camera.isPlaced) this.#keepInView();
     this.announce("frame");

@@ -37,10 +37,10 @@ export class Stream {
     else if (this.#socket?.readyState === WebSocket.OPEN) this.#connect(); // otherwise it catches up once it is open
   }
 
-  /** Asks for more frames. The server drops those that a page has no time for. */
-  answer() {
+  /** Asks for more frames, or for at most so many. The server drops those that a page has no time for. */
+  answer(most = Number.POSITIVE_INFINITY) {
     if (this.#unanswered === 0 || this.#socket?.readyState !== WebSocket.OPEN) return;
-    for (; this.#unanswered > 0; this.#unanswered--) this.#socket.send("next");
+    for (let left = most; left > 0 && this.#unanswered > 0; left--, this.#unanswered--) this.#socket.send("next");
     this.#expectFrame();
   }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	return serverCommand("demo", "Serve a live tank in which wood floats, steel sinks and a heater warms the water", true, addDemo)
+	return (&server{populate: addDemo}).command("demo", "Serve a live tank in which wood floats, steel sinks and a heater warms the water", usualPort, true)
 }
 
 // addDemo adds nothing to a data directory that has the tank from before.

@@ -24,10 +24,10 @@ type door struct {
 	noAuth                  bool
 }
 
-func (d *door) declare(cmd *cobra.Command) {
+func (d *door) declare(cmd *cobra.Command, port uint16) {
 	flags := cmd.Flags()
 	flags.StringVar(&d.host, "host", "127.0.0.1", "address to listen on")
-	flags.Uint16Var(&d.port, "port", 8090, "port to listen on; 0 takes a free one")
+	flags.Uint16Var(&d.port, "port", port, "port to listen on; 0 takes a free one")
 	flags.StringSliceVar(&d.origins, "allow-origin", nil, "origins whose pages may call the API, such as https://example.org, or * for all")
 	flags.StringVar(&d.tokens, "tokens", "", "file of tokens, one of which each request then needs; see 'worldsim tokens'")
 	flags.BoolVar(&d.noAuth, "no-auth", false, "let anyone who can reach an address beyond loopback do anything")

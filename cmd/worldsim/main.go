@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -50,7 +51,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetVersionTemplate("worldsim {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(serveCommand(), demoCommand(), runCommand(), validateCommand(), replayCommand(), diffCommand(), backupCommand(), restoreCommand(), tokensCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), demoCommand(), runCommand(), gridCommand(), validateCommand(), replayCommand(), diffCommand(), backupCommand(), restoreCommand(), tokensCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { say(cmd.OutOrStdout(), "worldsim %s", api.Version) },
 	})
@@ -88,6 +89,8 @@ func withPool(cmd *cobra.Command, run func(pool *num.Pool, args []string) error)
 		}
 		pool := num.NewPool(*threads, simd != "off")
 		defer pool.Close()
+		start := time.Now()
+		pool.Clock = func() int64 { return int64(time.Since(start)) }
 		return run(pool, args)
 	}
 }

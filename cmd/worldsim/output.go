@@ -105,6 +105,8 @@ func defaultTable(w *world.World) string {
 		return "nbody"
 	case len(w.Components()) > 0:
 		return world.Entities
+	case w.Grid() != nil:
+		return "census"
 	}
 	return "totals"
 }
@@ -167,10 +169,17 @@ type recording struct {
 
 func (f outputFlags) start(pool *num.Pool) (*recording, error) {
 	out, err := f.choose(pool)
-	if out == nil {
+	if err != nil {
 		return nil, err
 	}
-	file, err := newDraft(f.path)
+	return record(out, f.path)
+}
+
+func record(out output, path string) (*recording, error) {
+	if out == nil {
+		return nil, nil
+	}
+	file, err := newDraft(path)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ import (
 	"worldsim/internal/world"
 )
 
-const largestScene = 256 << 20 // bytes
+const largestFile = 256 << 20 // bytes
 
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -64,7 +64,7 @@ func runCommand() *cobra.Command {
 }
 
 func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool *num.Pool, out *recording) (host.Summary, error) {
-	text, err := readScene(path)
+	text, err := readFile("the scene", path)
 	if err != nil {
 		return host.Summary{}, err
 	}
@@ -88,30 +88,32 @@ func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool
 	return host.New(pool).Add(ctx, w, host.Naming{Name: scene.Name}, "")
 }
 
-func readScene(path string) ([]byte, error) {
+// readFile returns the text of a file of any encoding.
+func readFile(what, path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the scene: %w", errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot open %s: %w", what, errors.Unwrap(err))
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	text, err := io.ReadAll(io.LimitReader(file, largestScene+1))
-	if len(text) > largestScene {
-		return nil, fmt.Errorf("the scene is larger than the limit of %d bytes", largestScene)
+	text, err := io.ReadAll(io.LimitReader(file, largestFile+1))
+	if len(text) > largestFile {
+		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", what, largestFile)
 	}
-	return text, err
+	return input.FileText(text), err
 }
 
 func takeTicks(ctx context.Context, w *world.World, ticks int, out *recording) error {
 	defer context.AfterFunc(ctx, w.Abandon)()
-	bar := newProgress(ticks)
+	bar, drawn := newProgress(ticks), time.Now()
 	defer func() { _ = bar.Finish() }() // a bar that cannot be drawn is no reason to stop
 	err := w.Flush()
 	for tick := 0; err == nil; tick++ {
 		if err = out.see(w); err != nil || tick == ticks {
 			break
 		}
-		err = w.Tick()
-		_ = bar.Add(1)
+		if err = w.Tick(); time.Since(drawn) > 50*time.Millisecond { // drawing it takes longer than some ticks
+			_, drawn = bar.Set(tick+1), time.Now()
+		}
 	}
 	if ctx.Err() != nil {
 		tick, _ := w.Clock()
@@ -122,6 +124,7 @@ func takeTicks(ctx context.Context, w *world.World, ticks int, out *recording) e
 
 func newProgress(ticks int) *progressbar.ProgressBar {
 	return progressbar.NewOptions(max(ticks, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
+		progressbar.OptionShowIts(), progressbar.OptionSetItsString("ticks"),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
 		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
 }

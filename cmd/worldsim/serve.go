@@ -15,8 +15,11 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	return serverCommand("serve", "Serve the API and the viewer, with the worlds of a data directory", false, func(context.Context, *host.Host) error { return nil })
+	s := &server{populate: func(context.Context, *host.Host) error { return nil }}
+	return s.command("serve", "Serve the API and the viewer, with the worlds of a data directory", usualPort, false)
 }
+
+const usualPort = 8090
 
 // server is the flags of a command that serves.
 type server struct {
@@ -24,12 +27,16 @@ type server struct {
 	dataFlags
 	maxMemory, maxWorlds, retain uint32
 	isTied                       bool
+
+	// populate adds to the host before it is served. check and onceListening may be nil.
+	populate      func(context.Context, *host.Host) error
+	check         func() error
+	onceListening func(url string)
 }
 
-// serverCommand returns a command that serves a host once populate has added to it.
-func serverCommand(name, summary string, inMemory bool, populate func(context.Context, *host.Host) error) *cobra.Command {
-	cmd, s := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}, &server{}
-	s.door.declare(cmd)
+func (s *server) command(name, summary string, port uint16, inMemory bool) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}
+	s.door.declare(cmd, port)
 	s.dataFlags.declare(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&s.inMemory, "memory", inMemory, "keep the worlds only in memory, and write no file")
@@ -42,15 +49,20 @@ func serverCommand(name, summary string, inMemory bool, populate func(context.Co
 		if err := errors.Join(startLog(), s.door.check(), s.dataFlags.check(cmd)); err != nil {
 			return err
 		}
+		if s.check != nil {
+			if err := s.check(); err != nil {
+				return err
+			}
+		}
 		worlds := host.New(pool)
 		worlds.MaxMemory, worlds.MaxWorlds, worlds.Retain = uint64(s.maxMemory)*1e6, int(s.maxWorlds), int(s.retain)*1e6
-		err := s.serve(cmd, worlds, populate)
+		err := s.serve(cmd, worlds)
 		return failed(errors.Join(err, worlds.Close()))
 	})
 	return cmd
 }
 
-func (s *server) serve(cmd *cobra.Command, worlds *host.Host, populate func(context.Context, *host.Host) error) error {
+func (s *server) serve(cmd *cobra.Command, worlds *host.Host) error {
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
 	tokens, err := s.loadTokens()
@@ -64,10 +76,12 @@ func (s *server) serve(cmd *cobra.Command, worlds *host.Host, populate func(cont
 	if err != nil {
 		return err
 	}
-	if err := populate(ctx, worlds); err != nil {
+	if err := s.populate(ctx, worlds); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	s.announce(cmd.OutOrStdout(), listener.Addr().String(), worlds)
+	if s.announce(cmd.OutOrStdout(), listener.Addr().String(), worlds); s.onceListening != nil {
+		s.onceListening(s.scheme() + "://" + listener.Addr().String())
+	}
 	if s.isTied {
 		go func() {
 			defer stop()

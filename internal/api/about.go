@@ -6,6 +6,7 @@ import (
 	"worldsim/internal/sim/collide"
 	"worldsim/internal/sim/entity"
 	"worldsim/internal/sim/expr"
+	"worldsim/internal/sim/grid"
 	"worldsim/internal/world"
 )
 
@@ -37,7 +38,7 @@ type capabilitiesReply struct {
 
 func capabilities(c *call) (capabilitiesReply, error) {
 	return capabilitiesReply{
-		Systems: []string{"rigid", "fluid", "heat", "nbody", "laws", "entities"}, Events: world.EventNames(), Materials: world.Materials(),
+		Systems: []string{"rigid", "fluid", "heat", "nbody", "laws", "entities", "grid"}, Events: world.EventNames(), Materials: world.Materials(),
 		Tiers: []world.TierLimits{world.Low.Limits(), world.Medium.Limits(), world.High.Limits()},
 		Limits: map[string]int{
 			"body_bytes": maxBodyBytes, "header_bytes": maxHeaderBytes, "streams": maxStreams,
@@ -55,10 +56,12 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"laws": world.MaxLaws, "events_fired_per_tick": world.MaxFired, "own_materials": world.MaxMaterials, "note_bytes": maxNoteBytes,
 			"entities": entity.MaxEntities, "entity_bytes": entity.MaxBytes, "components": entity.MaxComponents, "fields_per_component": entity.MaxFields,
 			"archetypes": entity.MaxArchetypes, "entity_values_as_json": maxJSONValues,
+			"grid_side": grid.MaxSide, "grid_two_state_cells": grid.MaxBits, "grid_values": grid.MaxFloats, "grid_halo": grid.MaxHalo, "grid_workers": grid.MaxWorkers,
+			"grid_values_as_json": maxGridValues, "grid_pixels": maxGridPixels, "grid_cells_per_frame": world.MaxFrameCells, "grid_values_in_history": world.MaxHistoryCells,
 			"mesh_vertices": collide.MaxMeshVertices, "mesh_triangles": collide.MaxMeshTriangles,
 		},
 		NotBuilt: []string{
-			"grids", "robots", "clustering",
+			"robots", "clustering",
 		},
 		Threads: c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
 	}, nil

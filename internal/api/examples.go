@@ -37,9 +37,15 @@ func getExampleImage(c *call) (raw, error) {
 	})
 }
 
-// preview shows how a scene starts, or if it has only a few point masses, which look alike at rest, their trails.
+// preview shows how a scene starts, or if it has only a few point masses, which look alike at rest, their trails. A grid is left to grow.
 func preview(w *world.World) (*render.Scene, error) {
 	const moments, ticksApart, few = 250, 30, 64
+	const gridSeconds = 4
+	for w.Grid() != nil && float64(w.Now())*w.DT() < gridSeconds {
+		if err := w.Tick(); err != nil {
+			return nil, err
+		}
+	}
 	var film render.Film
 	scene := render.Capture(w)
 	isOrbit := len(w.PointMasses()) > 0 && len(w.PointMasses()) <= few && len(w.Bodies())+len(w.Particles()) == 0

@@ -69,6 +69,12 @@ func routes() []route {
 		plain(post, w+"/entities/stage", ok, "Take a copy part way into its next tick, and return its entities as Arrow", stage).taking(outputsMedia).answering(outputsMedia).needing(operator),
 		plain(post, w+"/entities/commit", ok, "Take a tick with the outputs of processors", commit).taking(outputsMedia).doing("step", operator),
 
+		plain(get, "/v1/grid/rules", ok, "The built-in rules of grids, with their parameters and presets", listGridRules),
+		plain(get, w+"/grid", ok, "The grid's cells, population and mass", getGrid, windowParameters...).inThePast(),
+		plain(get, w+"/grid.png", ok, "The grid in its palette, a pixel to a cell", getGridImage, windowParameters...).answering("image/png").inThePast(),
+		plain(get, w+"/grid.rle", ok, "A grid of two states as a pattern file", getGridPattern).answering("text/plain; charset=utf-8").inThePast(),
+		posted(post, w+"/grid/workers", ok, "Kill or heal one of the grid's workers, or start or stop doing both in turn", changeWorkers).findingWorldFirst().doing("workers", operator),
+
 		plain(post, w+"/snapshots", created, "Take a snapshot", takeSnapshot).doing("snapshot", operator),
 		plain(get, w+"/snapshots", ok, "List the snapshots", listSnapshots),
 		plain(get, w+"/snapshots/{sid}", ok, "A snapshot as a document", getSnapshot),

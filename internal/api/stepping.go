@@ -84,6 +84,7 @@ type stepRequest struct {
 	Ticks  int          `json:"ticks" default:"1" lenient:"true" range:"[1, 10000]" code:"bad_ticks"`
 	Events world.Events `json:"events" lenient:"true"`
 	Atomic bool         `json:"atomic" default:"false" doc:"If a tick fails, undo the whole step, so that the world does not halt"`
+	IfHash string       `json:"if_hash" doc:"Refuse the step with 409 unless the world still has this hash"`
 	world.View
 }
 
@@ -116,7 +117,7 @@ func (c *call) step(order host.Order, then func(*host.Live, *world.World, host.S
 }
 
 func step(c *call, request *stepRequest) (reply stepReply, err error) {
-	err = c.step(host.Order{Events: request.Events, Ticks: request.Ticks, Atomic: request.Atomic}, func(live *host.Live, w *world.World, out host.Stepped) {
+	err = c.step(host.Order{Events: request.Events, Ticks: request.Ticks, Atomic: request.Atomic, IfHash: request.IfHash}, func(live *host.Live, w *world.World, out host.Stepped) {
 		summary := live.Summarise(w)
 		reply = stepReply{stepped{live.ID, request.Ticks, out.Applied, summary}, w.Observe(request.View, summary.Hash), creationsOf(out.Created)}
 	})
@@ -126,12 +127,16 @@ func step(c *call, request *stepRequest) (reply stepReply, err error) {
 type controlRequest struct {
 	Action string   `json:"action" required:"true" enum:"pause resume step flush set_rate reset_time archive claim" code:"bad_action"`
 	Rate   *float64 `json:"rate" lenient:"true" doc:"For set_rate: simulated seconds per real second, 1 if absent. It is clamped to 0 to 16, or if dt is over 0.1 to 1000·dt"`
+	Ticks  uint64   `json:"ticks" range:"[0, 1e15]" doc:"For resume: pause again after so many; 0 is never"`
 }
 
 // Validate warns of what has no effect.
 func (c *controlRequest) Validate(r *input.Reader) error {
 	if c.Rate != nil && c.Action != "set_rate" {
 		r.Warnf("rate", "was ignored, because only set_rate reads it")
+	}
+	if c.Ticks != 0 && c.Action != "resume" {
+		r.Warnf("ticks", "was ignored, because only resume reads it")
 	}
 	if c.Action == "reset_time" {
 		r.Warnf("action", "is reset_time, which does nothing; restore a snapshot to go back")
@@ -167,7 +172,9 @@ func control(c *call, request *controlRequest) (reply controlReply, err error) {
 			}
 			live.Stand(standing)
 		case "pause", "resume":
-			w.Pacing.Paused = request.Action == "pause"
+			if w.Pacing.Paused, w.Pacing.Until = request.Action == "pause", 0; request.Action == "resume" && request.Ticks > 0 {
+				w.Pacing.Until = w.Now() + request.Ticks
+			}
 		case "flush":
 			if err := c.host.CheckMemory(); err != nil && w.Grows(nil) {
 				return err

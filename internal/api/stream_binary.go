@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -13,12 +14,12 @@ import (
 	"worldsim/internal/world"
 )
 
-var streamParameters = []parameter{
+var streamParameters = append([]parameter{
 	{"format", "string", "sse for server-sent events, or binary for binary frames over a WebSocket"},
 	{"scalar", "string", "With binary, the fourth number of each particle: speed, pressure or temperature"},
 	{"slice", "string", "With binary, x, y or z for a plane of temperatures across that axis"},
 	{"at", "number", "Where the slice is, from 0 to 1 of the bounds; 0.5 if absent"},
-}
+}, windowParameters...)
 
 func readSheetOptions(c *call) (world.SheetOptions, error) {
 	options := world.SheetOptions{Scalar: "speed", At: 0.5}
@@ -35,7 +36,8 @@ func readSheetOptions(c *call) (world.SheetOptions, error) {
 			*word.into = text
 		}
 	}
-	return options, queryWithin(c, "at", &options.At, 0, 1)
+	err := cmp.Or(queryWithin(c, "at", &options.At, 0, 1), c.queryWindow(&options.Window))
+	return options, err
 }
 
 // framesInFlight is how many binary frames a client may have yet to answer. A browser reads its

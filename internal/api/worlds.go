@@ -34,7 +34,20 @@ func createWorld(c *call, request *createRequest) (Created, error) {
 	if request.AutoStart != nil {
 		config.AutoStart = *request.AutoStart
 	}
-	return createdReply(c.host.Add(c.context(), world.New(config, c.host.Pool), request.Naming, ""))
+	return c.create(&config, request.Naming, func() (*world.World, error) { return world.Create(config, c.host.Pool) })
+}
+
+func (c *call) create(config *world.Config, as host.Naming, build func() (*world.World, error)) (Created, error) {
+	if bytes := config.GridBytes(); bytes > 0 {
+		if err := c.host.CheckRoomFor(uint64(bytes)); err != nil {
+			return Created{}, err
+		}
+	}
+	w, err := build()
+	if err != nil {
+		return Created{}, err
+	}
+	return createdReply(c.host.Add(c.context(), w, as, ""))
 }
 
 type wdlRequest struct {
@@ -62,11 +75,7 @@ func createFromWDL(c *call, request *fromWDLRequest) (Created, error) {
 	if request.AutoStart != nil {
 		scene.Config.AutoStart = *request.AutoStart
 	}
-	w, err := scene.Build(c.host.Pool)
-	if err != nil {
-		return Created{}, err
-	}
-	return createdReply(c.host.Add(c.context(), w, host.Naming{Name: scene.Name}, ""))
+	return c.create(&scene.Config, host.Naming{Name: scene.Name}, func() (*world.World, error) { return scene.Build(c.host.Pool) })
 }
 
 type listReply struct {

@@ -40,7 +40,9 @@ type clock struct {
 	achieved    float64
 }
 
-func shouldRun(w *world.World) bool { return !w.Pacing.Paused && w.Pacing.Rate > 0 && !w.Halted() }
+func shouldRun(w *world.World) bool {
+	return !w.Pacing.Paused && w.Pacing.Rate > 0 && !w.Halted() && !w.IsClientStepped()
+}
 
 func (c *clock) achievedRate(w *world.World) float64 {
 	switch {

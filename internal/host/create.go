@@ -52,11 +52,18 @@ var safeInURL = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._~-]{0,63}$`)
 // prefix-0000 and so on, unless the prefix is unsafe in a URL.
 func (h *Host) AddBatch(ctx context.Context, count int, config world.Config, prefix string) (ids []string, err error) {
 	config.AutoStart = false
+	if err := h.CheckRoomFor(uint64(count * config.GridBytes())); err != nil && config.GridBytes() > 0 {
+		return nil, err
+	}
 	all := make([]*newcomer, count)
 	for i := range all {
 		own := config
 		own.SetSeed(config.Seed + uint64(i)*num.GoldenGamma)
-		all[i] = &newcomer{world: world.New(own, h.Pool), Naming: Naming{Name: new(fmt.Sprintf("%s-%d", prefix, i))}}
+		w, err := world.Create(own, h.Pool)
+		if err != nil {
+			return nil, err
+		}
+		all[i] = &newcomer{world: w, Naming: Naming{Name: new(fmt.Sprintf("%s-%d", prefix, i))}}
 	}
 	nextID, number := h.nextID, -1
 	if safeInURL.MatchString(prefix) {

@@ -35,6 +35,7 @@ type FrameStats struct {
 	Rate         float64      `json:"rate"`
 	EarliestTick uint64       `json:"earliest_tick" doc:"The first that at_tick can reopen"`
 	Stalled      string       `json:"stalled,omitempty" doc:"Why a running world waits"`
+	Chaos        bool         `json:"chaos,omitempty" doc:"The grid's workers are being killed and healed"`
 }
 
 // SheetFrame is one message of a binary stream.
@@ -97,5 +98,6 @@ func (l *Live) stats(w *world.World) FrameStats {
 		Tick: tick, Time: time, TPS: world.Number(l.clock.achievedRate(w) / w.DT()), TickMS: l.clock.tickMS,
 		Bodies: len(w.Bodies()), Fluid: len(w.Particles()),
 		Quality: w.Tier(), Auto: !w.Pacing.Locked, Paused: w.Pacing.Paused, Rate: w.Pacing.Rate, EarliestTick: l.journal.Earliest(), Stalled: l.clock.stalled,
+		Chaos: l.endChaos != nil,
 	}
 }

@@ -178,3 +178,31 @@ func TestNothingGrowsOverTheMemoryLimit(t *testing.T) {
 		}
 	})
 }
+
+func TestChaosKillsAndHealsARunningGridAndChangesNoBit(t *testing.T) {
+	const start = `[{"type": "reset_grid", "width": 70, "height": 40, "workers": 4}]`
+	inVirtualTime(t, 0.1, func(t *testing.T, l *Live) {
+		enqueue(t, l, start)
+		change(t, l, func(w *world.World) { w.Pacing.Locked = true })
+		time.Sleep(time.Second)
+		if _, err := l.SetChaos(t.Context(), true, false); err != nil {
+			t.Fatal(err)
+		}
+		var workers []int
+		for _, seconds := range []time.Duration{9, 2, 5, 10} {
+			workers = append(workers, after(t, l, seconds*time.Second).Config.Systems.Grid.Workers)
+		}
+		_, _ = l.SetChaos(t.Context(), false, false)
+		end := after(t, l, 12*time.Second)
+		if workers = append(workers, end.Config.Systems.Grid.Workers); !slices.Equal(workers, []int{4, 3, 4, 3, 4}) {
+			t.Errorf("the workers were %v", workers)
+		}
+		events, _ := world.ParseEvents(start)
+		config := end.Config
+		config.Systems.Grid = nil
+		calm, err := world.Replay(config, []world.Command{{Event: events[0]}}, end.Tick, nil)
+		if err != nil || calm.Hash() != end.Hash || end.Tick < 300 {
+			t.Errorf("at tick %d the hash is %s, and without chaos %s: %v", end.Tick, end.Hash, calm.Hash(), err)
+		}
+	})
+}

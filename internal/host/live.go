@@ -32,6 +32,7 @@ type Live struct {
 	revision uint64 // rises with every change
 	clock    clock
 	commands commandCounts
+	endChaos context.CancelFunc // nil unless workers are being killed and healed
 	// sheet is the newest binary frame, which streams with the same options share.
 	sheet        *SheetFrame
 	sheetOptions world.SheetOptions

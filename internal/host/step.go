@@ -27,6 +27,8 @@ type Order struct {
 	// Hash, if it is set, is what a stage gave, and Outputs are for the first tick. It needs Atomic.
 	Hash    string
 	Outputs []world.Output
+	// IfHash, if it is set, refuses the step unless the world has that hash.
+	IfHash string
 }
 
 // stepping is a step that is under way.
@@ -75,6 +77,9 @@ func (l *Live) Step(ctx context.Context, order Order, then func(*world.World, St
 
 func (s *stepping) start(ctx context.Context, w *world.World) error {
 	err := w.CheckTick(s.Events)
+	if err == nil && s.IfHash != "" && s.IfHash != w.Hash() {
+		err = input.Errorf(world.Moved, "if_hash is %q, and the world has moved on to %s; read it again", input.Shorten(s.IfHash), w.Hash())
+	}
 	if err == nil && s.caller.hasLeft(ctx) {
 		err = ctx.Err()
 	}

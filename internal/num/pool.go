@@ -24,6 +24,9 @@ type Task interface{ RunChunk(chunk int) }
 // Pool is the processors that worlds run on: helper threads, and whether to use vector code.
 // Neither changes a result. A nil Pool is one thread on the portable path.
 type Pool struct {
+	// Clock, if it is set before the pool is used, gives nanoseconds for timings that are only shown.
+	Clock func() int64
+
 	threads int
 	simd    bool
 	slots   [poolSlots]atomic.Pointer[Runner]
@@ -56,6 +59,14 @@ func (p *Pool) Threads() int {
 		return 1
 	}
 	return p.threads
+}
+
+// Now reads the Clock, or returns 0.
+func (p *Pool) Now() int64 {
+	if p == nil || p.Clock == nil {
+		return 0
+	}
+	return p.Clock()
 }
 
 // SIMD reports whether kernels take their vector path.

@@ -22,6 +22,9 @@ type canvas struct {
 func (s *Scene) Draw(view View, pool *num.Pool) *image.RGBA { return s.draw(view, s.extent(), pool) }
 
 func (s *Scene) draw(view View, extent num.Box, pool *num.Pool) *image.RGBA {
+	if s.grid != nil {
+		return drawGrid(s.grid, view)
+	}
 	n := view.Width * view.Height
 	c := &canvas{s, view.frame(extent), view.Width, view.Height, make([]num.Vec3, n), make([]float64, n), &num.Runner{Pool: pool}}
 	c.drawSolids()

@@ -9,6 +9,7 @@ import (
 	"worldsim/internal/num"
 	"worldsim/internal/sim/collide"
 	"worldsim/internal/sim/fluid"
+	"worldsim/internal/sim/grid"
 	"worldsim/internal/sim/nbody"
 	"worldsim/internal/sim/rigid"
 	"worldsim/internal/world"
@@ -29,6 +30,7 @@ type Scene struct {
 	ports     []fluid.Port
 	trails    [][]num.Vec3
 	heat      *heatSlice
+	grid      *grid.System // of a world that has nothing else to show
 }
 
 type solid struct {
@@ -49,6 +51,9 @@ func Capture(w *world.World) *Scene {
 	}
 	for _, p := range w.Particles() {
 		s.water = append(s.water, p.Pos.Wide())
+	}
+	if len(s.solids)+len(s.water)+len(s.masses) == 0 {
+		s.grid = w.Grid().Copy(nil)
 	}
 	return s
 }

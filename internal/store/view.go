@@ -74,6 +74,15 @@ func (v *View) At(ctx context.Context, tick uint64) (*Past, error) {
 	return past, nil
 }
 
+// Rebuild returns the present world, from nothing but the last checkpoint and the records since.
+func (v *View) Rebuild(ctx context.Context) (*world.World, error) {
+	p, _ := v.play(nil, nil, v.pool) // the open segment is in memory
+	if err := p.finish(ctx, v.Now); err != nil {
+		return nil, replayFailure(ctx, err)
+	}
+	return p.w, nil
+}
+
 func replayFailure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()

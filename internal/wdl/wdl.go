@@ -26,7 +26,10 @@ type Scene struct {
 
 // Build returns a world with the scene's events waiting in its queue.
 func (s *Scene) Build(pool *num.Pool) (*world.World, error) {
-	w := world.New(s.Config, pool)
+	w, err := world.Create(s.Config, pool)
+	if err != nil {
+		return nil, input.Recode("wdl_parse_error", err)
+	}
 	w.SetLibrary(s.library)
 	if _, err := w.Enqueue(s.Events); err != nil {
 		return nil, input.Recode("wdl_parse_error", err)
@@ -39,6 +42,7 @@ func Parse(r *input.Reader, text []byte) (*Scene, error) { return ParseWith(r, t
 
 // ParseWith is Parse for a scene that may use laws that are written in Go.
 func ParseWith(r *input.Reader, text []byte, library law.Library) (*Scene, error) {
+	r.Library = library
 	scene, err := parse(r, text, library)
 	return scene, input.Recode("wdl_parse_error", err)
 }
@@ -46,7 +50,7 @@ func ParseWith(r *input.Reader, text []byte, library law.Library) (*Scene, error
 var sceneKeys = []string{"name", "entities", "events", "laws", "constants", "materials", "components"}
 
 func parse(r *input.Reader, text []byte, library law.Library) (*Scene, error) {
-	document, err := input.Parse(blankComments(bytes.TrimPrefix(text, []byte("\uFEFF"))))
+	document, err := input.Parse(input.BlankComments(bytes.TrimPrefix(text, []byte("\uFEFF"))))
 	if err != nil {
 		return nil, err
 	}
@@ -134,22 +138,4 @@ func (s *Scene) readEvent(r *input.Reader, v input.Value) error {
 		s.Events = append(s.Events, event)
 	}
 	return err
-}
-
-// blankComments turns each // comment into spaces, so that errors keep their line and column.
-func blankComments(text []byte) []byte {
-	out, inString := bytes.Clone(text), false
-	for i := 0; i < len(out); i++ {
-		switch {
-		case inString && out[i] == '\\':
-			i++
-		case out[i] == '"':
-			inString = !inString
-		case !inString && bytes.HasPrefix(out[i:], []byte("//")):
-			for ; i < len(out) && out[i] != '\n' && out[i] != '\r'; i++ {
-				out[i] = ' '
-			}
-		}
-	}
-	return out
 }

@@ -64,7 +64,7 @@ func (w *World) Checkpoint() []Section {
 	if w.hashGeometry(&geometry); geometry != 0 {
 		sections = append(sections, Section{"geometry", geometry, func() ([]byte, error) { return json.Marshal(w.geometryRows()) }})
 	}
-	if sections = append(sections, w.entitySections()...); len(w.laws) > 0 {
+	if sections = slices.Concat(sections, w.entitySections(), w.gridSections()); len(w.laws) > 0 {
 		sections = append(sections, JSONSection("laws", nil, w.lawRows()))
 	}
 	if len(w.queue.waiting) > 0 {
@@ -124,10 +124,11 @@ func OpenCheckpoint(sections map[string][][]byte, pool *num.Pool) (*World, error
 	queue, queueErr := input.Parse(one("queue"))
 	entities, entitiesErr := input.Parse(one("entities"))
 	laws, lawsErr := input.Parse(one("laws"))
-	if err := errors.Join(geometryErr, queueErr, entitiesErr, lawsErr, w.openLog(sections["log"], s.Forgotten)); err != nil {
+	cells, gridErr := input.Parse(one("grid"))
+	if err := errors.Join(geometryErr, queueErr, entitiesErr, lawsErr, gridErr, w.openLog(sections["log"], s.Forgotten)); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(w.loadGeometry(&r, geometry), w.loadQueue(&r, queue), w.loadEntities(&r, entities, one), w.loadLaws(&r, laws)); err != nil {
+	if err := errors.Join(w.loadGeometry(&r, geometry), w.loadQueue(&r, queue), w.loadEntities(&r, entities, one), w.loadLaws(&r, laws), w.loadGrid(&r, cells, sections[gridCells])); err != nil {
 		return nil, err
 	}
 	return w, w.checkState()

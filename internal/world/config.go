@@ -8,6 +8,7 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
+	"worldsim/internal/sim/grid"
 	"worldsim/internal/sim/nbody"
 	"worldsim/internal/sim/state"
 )
@@ -29,10 +30,11 @@ type Config struct {
 
 // SystemConfig is the settings of each solver.
 type SystemConfig struct {
-	Rigid RigidConfig `json:"rigid"`
-	Fluid FluidConfig `json:"fluid"`
-	Heat  HeatConfig  `json:"heat"`
-	NBody NBodyConfig `json:"nbody"`
+	Rigid RigidConfig  `json:"rigid"`
+	Fluid FluidConfig  `json:"fluid"`
+	Heat  HeatConfig   `json:"heat"`
+	NBody NBodyConfig  `json:"nbody"`
+	Grid  *grid.Config `json:"grid,omitempty" doc:"A cellular automaton, which takes one generation in each tick; none if absent"`
 }
 
 // RigidConfig is the settings of the bodies.
@@ -161,7 +163,7 @@ func (c *Config) check(r *input.Reader) error {
 	if n := c.Systems.Fluid.MaxParticles; n != nil && *n > MaxParticles {
 		return input.Errorf(LimitExceeded, "%s is %d; the limit is %d", r.Path("systems.fluid.max_particles"), *n, MaxParticles)
 	}
-	return nil
+	return CheckGridHistory(c.History, c.Systems.Grid)
 }
 
 // addTo hashes the settings that can change a later tick. The seed lives on in the RNG, and the

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -37,14 +38,16 @@ func Differ(a, b *World) *Difference {
 			return d
 		}
 	}
-	if d := a.differInEntities(b); d != nil {
+	if d := cmp.Or(a.differInEntities(b), a.differInGrid(b)); d != nil {
 		return d
 	}
 	var geometry, config, laws [2]state.Hash
 	for i, w := range [2]*World{a, b} {
 		w.hashGeometry(&geometry[i])
 		w.config.addTo(&config[i])
-		w.hashLaws(&laws[i])
+		if w.hashLaws(&laws[i]); w.grid != nil {
+			w.grid.AddTo(&config[i])
+		}
 	}
 	for _, d := range []Difference{
 		{"geometry", nil, hex64(uint64(geometry[0])), hex64(uint64(geometry[1]))}, {"tick", nil, a.tick, b.tick}, {"tier", nil, a.tier, b.tier},

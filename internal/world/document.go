@@ -76,6 +76,9 @@ func (w *World) Document() Document {
 	if rows := w.geometryRows(); rows != nil {
 		d["geometry"] = rows
 	}
+	if w.grid != nil {
+		d["grid"] = storedGrid{w.grid.Copy(nil)}
+	}
 	water := w.FluidSettings() // pressure is for readers only: it follows from density
 	d["fluid"].(Document)["p"] = computeF64(len(w.fluid.Particles), 1, func(i int) float64 { return water.Pressure(float64(w.fluid.Particles[i].Rho)) })
 	return d

@@ -33,7 +33,7 @@ func (c *creation) label() string { return c.Name }
 
 type creator interface{ label() string }
 
-// bulkOf returns the bytes of values that an event carries for entities.
+// bulkOf returns the bytes of values that an event carries for entities or a grid.
 func bulkOf(event Event) int {
 	if e, carries := event.(interface{ bulk() int }); carries {
 		return e.bulk()
@@ -97,6 +97,12 @@ var eventTypes = []eventType{
 	declare[addComponents]("add_components", "Give entities components. One that has them all is left as it is."),
 	declare[removeComponents]("remove_components", "Take components from entities."),
 	declare[despawnEntities]("despawn_entities", "Remove entities."),
+	declare[resetGrid]("reset_grid", "Start the grid again, or give the world one. A new rule or preset brings its own parameters; all else that is left out is kept."),
+	declare[loadPattern]("load_pattern", "Add the cells of a pattern file to the grid."),
+	declare[paintGrid]("paint_grid", "Set a disc of the grid's cells."),
+	declare[setGridCells]("set_grid_cells", "Set all of the grid's cells."),
+	declare[setGridParams]("set_grid_params", "Change parameters of the grid's rule, and keep the cells."),
+	declare[setGridWorkers]("set_grid_workers", "Cut the grid into another number of strips, and keep the cells."),
 	declare[setGravity]("set_gravity", "Replace the config's gravity."),
 	declare[setQuality]("set_quality", "Change the tier, and resample the water for it. The precision route and the controller log this."),
 	declare[remove]("remove", "Remove a body, a joint, a point mass, a heat source, an emitter, a drain or a law."),
@@ -176,7 +182,7 @@ func ParseEvents(text string) (Events, error) { return parseEvents(&input.Reader
 
 // ParseEvents may also name the world's own materials.
 func (w *World) ParseEvents(text string) (Events, error) {
-	return parseEvents(&input.Reader{IsDefined: w.HasMaterial}, text)
+	return parseEvents(w.reader(), text)
 }
 
 func parseEvents(r *input.Reader, text string) (events Events, err error) {

@@ -16,7 +16,7 @@ import (
 // History says which rows to keep of a world's ticks.
 type History struct {
 	Every     uint64         `json:"every" default:"1" range:"[1, 1e15]" doc:"Keep the ticks that are multiples of this"`
-	Tables    []string       `json:"tables" range:"[1, 64]" doc:"Of bodies, nbody, fluid, totals, probes and entities; all but fluid if absent"`
+	Tables    []string       `json:"tables" range:"[1, 64]" doc:"Of bodies, nbody, fluid, totals, probes, census, grid and entities; all but fluid and grid if absent"`
 	KeepTicks *uint64        `json:"keep_ticks" range:"[1, 1e15]" doc:"Forget the rows of ticks before the newest so many; null keeps all"`
 	Probes    []HistoryProbe `json:"probes,omitempty" range:"[0, 1024]" doc:"The rows of the probes table"`
 }
@@ -31,7 +31,7 @@ type HistoryProbe struct {
 // Validate names the tables, if they are not named.
 func (h *History) Validate(r *input.Reader) error {
 	if h.Tables == nil {
-		h.Tables = slices.DeleteFunc(HistoryTables(), func(name string) bool { return name == "fluid" })
+		h.Tables = slices.DeleteFunc(HistoryTables(), func(name string) bool { return name == "fluid" || name == "grid" })
 	}
 	for i, name := range h.Tables {
 		if !slices.Contains(HistoryTables(), name) || slices.Contains(h.Tables[:i], name) {
@@ -66,7 +66,8 @@ type historyTable struct {
 }
 
 func fieldsNamed(names string) (fields []Field) {
-	kinds := map[string]string{"id": WholeField, "mat_id": WholeField, "name": TextField, "quantity": TextField}
+	kinds := map[string]string{"id": WholeField, "mat_id": WholeField, "name": TextField, "quantity": TextField,
+		"row": WholeField, "col": WholeField, "channel": WholeField, "population": WholeField}
 	for name := range strings.FieldsSeq(names) {
 		fields = append(fields, Field{Name: name, Kind: cmp.Or(kinds[name], FloatField)})
 	}
@@ -88,6 +89,8 @@ var historyTables = []historyTable{
 	{"totals", fieldsNamed(`kinetic_energy potential_energy thermal_energy momentum_x momentum_y momentum_z
 		angular_momentum_x angular_momentum_y angular_momentum_z fluid_mass`), sampleTotals},
 	{"probes", fieldsNamed("name quantity px py pz value vx vy vz"), sampleProbes},
+	{"census", fieldsNamed("population mass"), sampleCensus},
+	{"grid", fieldsNamed("row col channel value"), sampleGrid},
 }
 
 // HistoryTables returns the name of every table.

@@ -25,7 +25,7 @@ func (list *outputList) Read(_ *input.Reader, v input.Value) error {
 	return json.Unmarshal([]byte(v.Raw()), (*[]Output)(list))
 }
 
-// Bulk returns the bytes of entities' values that the input carries.
+// Bulk returns the bytes of entities' and grids' values that the input carries.
 func (in *Input) Bulk() (bytes int) {
 	for _, event := range in.Events {
 		bytes += bulkOf(event)

@@ -23,7 +23,7 @@ const (
 	MaxReservations = 65_536 // runs of entity ids
 	// MaxLog is how many of the newest commands a world remembers.
 	MaxLog = 16_384
-	// MaxLogBulk is the bytes of entities' values that those commands are cut back to, once they hold twice that.
+	// MaxLogBulk is the bytes of entities' and grids' values that those commands are cut back to, once they hold twice that.
 	MaxLogBulk = 2 << 20
 	// MaxEventErrors is how many of the newest failures a world remembers.
 	MaxEventErrors = 128

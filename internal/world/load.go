@@ -44,6 +44,7 @@ type documentKeys struct {
 // out keeps its contents in w, which is not changed.
 func (w *World) Load(r *input.Reader, document input.Value) (*World, error) {
 	loaded := w.Clone()
+	r.Library = w.library
 	if err := loaded.load(r, document); err != nil {
 		return nil, input.Recode("restore_failed", err)
 	}
@@ -51,7 +52,7 @@ func (w *World) Load(r *input.Reader, document input.Value) (*World, error) {
 }
 
 func (w *World) load(r *input.Reader, document input.Value) error {
-	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws"}
+	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws", "grid"}
 	for _, table := range w.columnTables() {
 		others = append(others, table.Name())
 	}
@@ -84,7 +85,7 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 	if err := w.loadEntities(r, document.Get("entities"), nil); err != nil {
 		return err
 	}
-	if err := cmp.Or(w.loadLaws(r, document.Get("laws")), w.loadCommands(r, &d)); err != nil {
+	if err := cmp.Or(w.loadLaws(r, document.Get("laws")), w.loadGrid(r, document.Get("grid"), nil), w.loadCommands(r, &d)); err != nil {
 		return err
 	}
 	return errors.Join(w.settleIDs(r, document), w.checkState())
@@ -191,7 +192,7 @@ func (w *World) loadQueue(r *input.Reader, list input.Value) error {
 		return r.Failf("queue", "has %d events; the limit is %d", n, MaxQueue)
 	}
 	for i, item := range list.Items {
-		c, err := readCommand(item)
+		c, err := w.readCommand(item)
 		if err != nil {
 			return r.Failf(fmt.Sprintf("queue[%d]", i), "cannot be read: %v", err)
 		}
@@ -214,7 +215,7 @@ func (w *World) loadCommands(r *input.Reader, d *documentKeys) error {
 	}
 	w.log = commandLog{total: d.Forgotten}
 	for i, item := range d.Log.Items {
-		if c, err := readCommand(item); err == nil {
+		if c, err := w.readCommand(item); err == nil {
 			w.log.append(c)
 		} else {
 			w.log.total++
@@ -225,8 +226,9 @@ func (w *World) loadCommands(r *input.Reader, d *documentKeys) error {
 }
 
 // readCommand keeps no warnings: they were given when the event first came.
-func readCommand(v input.Value) (Command, error) {
+func (w *World) readCommand(v input.Value) (Command, error) {
 	r := input.Trusting()
+	r.Library = w.library
 	var entry struct {
 		Tick  uint64      `json:"tick"`
 		ID    uint64      `json:"id" limit:"9e15"`

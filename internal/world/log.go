@@ -53,7 +53,10 @@ func (w *World) Logged() uint64 { return w.log.total }
 
 // Replay rebuilds a world from the config it was created with and its whole log, up to a tick.
 func Replay(config Config, log []Command, until uint64, pool *num.Pool) (*World, error) {
-	w := New(config, pool)
+	w, err := Create(config, pool)
+	if err != nil {
+		return nil, err
+	}
 	for {
 		for ; len(log) > 0 && log[0].Tick <= w.tick; log = log[1:] {
 			w.nextID = max(w.nextID, lastIDOf(log[0])+1)

@@ -115,6 +115,7 @@ type Picture struct {
 	Bodies bodyPicture  `json:"bodies"`
 	Fluid  fluidPicture `json:"fluid"`
 	NBody  massPicture  `json:"nbody"`
+	Grid   *gridPicture `json:"grid,omitempty"`
 }
 
 type bodyPicture struct {
@@ -145,7 +146,7 @@ var (
 
 // Picture copies out what a viewer draws.
 func (w *World) Picture() Picture {
-	p := Picture{Tick: w.tick, Time: w.time, Hash: w.Hash(), Bounds: w.config.Bounds}
+	p := Picture{Tick: w.tick, Time: w.time, Hash: w.Hash(), Bounds: w.config.Bounds, Grid: w.gridPicture()}
 	particles, masses, stride := w.fluid.Particles, w.nbody.Masses, w.tier.Limits().Stride
 	bodyPictures.fill(&p.Bodies, w.rigid.BodyTable(), 1)
 	fluidPictures.fill(&p.Fluid, w.fluid.Table(), stride)

@@ -66,6 +66,9 @@ func (w *World) Outline() Outline {
 	if n := w.entities.Len(); n > 0 {
 		o.Losses = append(o.Losses, fmt.Sprintf("%d entities are left out", n))
 	}
+	if w.grid != nil {
+		o.Losses = append(o.Losses, "the grid's cells are left out")
+	}
 	if w.heat.Disturbed() {
 		o.Losses = append(o.Losses, "the temperatures of the cells and the water are left out")
 	}

@@ -264,6 +264,9 @@ func (w *World) Scope(program *expr.Program, forceTicks uint64, bind func(Proper
 	for _, f := range families(forceTicks) {
 		f.addTo(scope, w, bind)
 	}
+	if w.grid != nil {
+		scope["grid"] = func() expr.Value { return gridThing(bind) }
+	}
 	return scope
 }
 

@@ -20,6 +20,7 @@ type prospect struct {
 	components entity.Components
 	newIDs     uint64 // of entities
 	allNames   map[string]bool
+	grids      *gridProspect // nil until it is needed
 }
 
 // coming yields the events of the queue, and then the rest.
@@ -75,22 +76,37 @@ func (w *World) prospectWith(joining Events) *prospect {
 
 // Review is the part of Admit that checks an event against what is defined. Its error names the reader's field.
 func (w *World) Review(r *input.Reader, event Event) error {
-	if e, ok := event.(reviewed); ok {
-		return e.review(r, w.prospectWith(Events{event}))
+	if !needsReview(event) {
+		return nil
 	}
-	return nil
+	return w.prospectWith(Events{event}).check(r, event)
+}
+
+func needsReview(event Event) bool {
+	switch event.(type) {
+	case reviewed, gridEvent:
+		return true
+	}
+	return false
+}
+
+func (p *prospect) check(r *input.Reader, event Event) error {
+	if e, isOfGrid := event.(gridEvent); isOfGrid {
+		return p.reviewGrid(r, e)
+	}
+	return event.(reviewed).review(r, p)
 }
 
 // review refuses events that use a component or a name that there will not be, or a law that does not compile.
 func (w *World) review(events Events) error {
-	if !slices.ContainsFunc(events, func(event Event) bool { _, ok := event.(reviewed); return ok }) {
+	if !slices.ContainsFunc(events, needsReview) {
 		return nil
 	}
 	var r input.Reader
 	p := w.prospectWith(events)
 	for i, event := range events {
-		if e, ok := event.(reviewed); ok {
-			if err := r.Key("events", func() error { return r.Index(i, func() error { return e.review(&r, p) }) }); err != nil {
+		if needsReview(event) {
+			if err := r.Key("events", func() error { return r.Index(i, func() error { return p.check(&r, event) }) }); err != nil {
 				return input.DefaultCode("bad_events", err)
 			}
 		}

@@ -13,11 +13,14 @@ func (w *World) particleCapacity(tier Tier) int {
 }
 
 func (w *World) placedBodies() []collide.Placed {
-	w.placed = num.Resize(w.placed, len(w.rigid.Bodies))
-	for i := range w.placed {
-		w.placed[i] = w.rigid.Bodies[i].Placed()
+	if w.placed == nil {
+		w.placed = new([]collide.Placed)
 	}
-	return w.placed
+	*w.placed = num.Resize(*w.placed, len(w.rigid.Bodies))
+	for i := range *w.placed {
+		(*w.placed)[i] = w.rigid.Bodies[i].Placed()
+	}
+	return *w.placed
 }
 
 // particlesAt returns how many particles the water would be after a change to a tier: no more

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"worldsim/internal/num"
+	"worldsim/internal/sim/grid"
 	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/state"
 )
@@ -15,6 +16,7 @@ type SheetOptions struct {
 	Scalar string  // of each particle: speed, pressure or temperature
 	Slice  string  // x, y or z for a plane of temperatures across that axis, or empty
 	At     float64 // where the plane is, as a share of the bounds
+	Window grid.Window
 }
 
 // Sheet is all that a viewer needs of a world, as columns in one buffer.
@@ -32,6 +34,7 @@ type Sheet struct {
 	Kelvin    [2]float64    `json:"kelvin"`
 	Materials []Material    `json:"materials,omitempty"` // the world's own
 	Slice     *SheetSlice   `json:"slice"`
+	Grid      *SheetGrid    `json:"grid,omitempty"`
 	Columns   []SheetColumn `json:"columns"`
 	Data      []byte        `json:"-"`
 }
@@ -93,6 +96,9 @@ func (w *World) Sheet(options SheetOptions) *Sheet {
 	s.add("fluid", "points", 4, w.packPoints(options.Scalar))
 	if axis := slices.Index([]string{"x", "y", "z"}, options.Slice); axis >= 0 {
 		s.addSlice(&field, axis, options.At)
+	}
+	if w.grid != nil {
+		s.addGrid(w, options.Window)
 	}
 	return s
 }

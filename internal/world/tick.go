@@ -60,6 +60,11 @@ func (w *World) moveAll(heating *heat.Tick) error {
 			return err
 		}
 	}
+	if w.grid != nil {
+		if err := w.grid.Step(&w.run, w.tick); err != nil {
+			return err
+		}
+	}
 	inflow, err := w.moveMatter()
 	if err == nil && heating != nil {
 		heating.Inflow = inflow
@@ -76,6 +81,9 @@ func (w *World) moveAll(heating *heat.Tick) error {
 	}
 	w.tick++
 	w.time += dt
+	if p := &w.Pacing; p.Until != 0 && w.tick >= p.Until {
+		p.Paused, p.Until = true, 0
+	}
 	return nil
 }
 

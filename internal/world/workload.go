@@ -16,6 +16,7 @@ const (
 	usesHeat
 	usesMasses
 	usesEntities
+	usesGrid
 )
 
 // waker is an event that may give work to systems that had none.
@@ -59,7 +60,7 @@ func (w *World) wokenBy(joining Events) (used systems) {
 	return used
 }
 
-// Grows reports whether the next tick adds bodies, water, heat or entities, if these events join the queue.
+// Grows reports whether the next tick adds bodies, water, heat, entities or a grid, if these events join the queue.
 func (w *World) Grows(joining Events) bool { return w.wokenBy(joining) != 0 }
 
 // CheckTick returns why the next tick cannot be taken if these events join the queue, or nil.

@@ -13,6 +13,7 @@ import (
 	"worldsim/internal/sim/collide"
 	"worldsim/internal/sim/entity"
 	"worldsim/internal/sim/fluid"
+	"worldsim/internal/sim/grid"
 	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/law"
 	"worldsim/internal/sim/nbody"
@@ -27,15 +28,16 @@ const Numerics = 1
 // part of the hash.
 type Pacing struct {
 	Paused   bool    `json:"paused"`
-	Rate     float64 `json:"rate"`      // simulated seconds per real second
-	Backlog  float64 `json:"-"`         // simulated seconds owed
-	BudgetMS float64 `json:"budget_ms"` // wall time per tick that the quality controller aims under
-	Locked   bool    `json:"locked"`    // the controller may not change the tier
+	Locked   bool    `json:"locked"`          // the controller may not change the tier
+	Rate     float64 `json:"rate"`            // simulated seconds per real second
+	Backlog  float64 `json:"-"`               // simulated seconds owed
+	BudgetMS float64 `json:"budget_ms"`       // wall time per tick that the quality controller aims under
+	Until    uint64  `json:"until,omitempty"` // the tick at which it pauses, or 0
 }
 
-// fastestRate returns the highest Rate allowed. WorldSim 0.1 allows 16, and no tick over 0.1 s.
+// FastestRate returns the highest Rate allowed. WorldSim 0.1 allows 16, and no tick over 0.1 s.
 // A longer tick may run a thousand times a second, or an orbit could not be watched.
-func (w *World) fastestRate() float64 {
+func (w *World) FastestRate() float64 {
 	if w.config.DT <= 0.1 {
 		return 16
 	}
@@ -44,8 +46,8 @@ func (w *World) fastestRate() float64 {
 
 // SetRate holds a rate to what is allowed, and returns a warning if that changed it.
 func (w *World) SetRate(rate float64) (warning string) {
-	if w.Pacing.Rate = num.Clamp(rate, 0, w.fastestRate()); w.Pacing.Rate != rate {
-		return fmt.Sprintf("is %g; it must be from 0 to %g, so %g was used", rate, w.fastestRate(), w.Pacing.Rate)
+	if w.Pacing.Rate = num.Clamp(rate, 0, w.FastestRate()); w.Pacing.Rate != rate {
+		return fmt.Sprintf("is %g; it must be from 0 to %g, so %g was used", rate, w.FastestRate(), w.Pacing.Rate)
 	}
 	return ""
 }
@@ -79,6 +81,7 @@ type World struct {
 	fluid fluid.System
 	heat  heat.System
 	nbody nbody.System
+	grid  *grid.System // nil unless the config has one
 	names names
 
 	entities  entity.System
@@ -96,13 +99,13 @@ type World struct {
 	frozeOut    bool     // a cooler at absolute zero has been reported
 
 	run     num.Runner
-	solids  []fluid.Solid    // scratch
-	placed  []collide.Placed // scratch
-	thermal *thermal         // scratch
-	court   *court           // scratch
+	solids  []fluid.Solid     // scratch
+	placed  *[]collide.Placed // scratch
+	thermal *thermal          // scratch
+	court   *court            // scratch
 }
 
-// New returns an empty world that runs on pool, which may be nil.
+// New returns an empty world that runs on pool, which may be nil. It leaves any grid to Create.
 func New(config Config, pool *num.Pool) *World {
 	w := &World{scalars: scalars{
 		Pacing: Pacing{Paused: !config.AutoStart, Rate: 1, BudgetMS: num.Clamp(900*config.DT, 5, 30)},
@@ -139,6 +142,7 @@ func (w *World) CopyFrom(source *World) {
 	w.names.index, w.eventErrors, w.notices, w.frozeOut = nil, nil, nil, false
 	w.nbody.Disturb()
 	w.entities.CopyFrom(&source.entities)
+	w.grid = source.grid.Copy(w.grid)
 	w.laws = append(w.laws[:0], source.laws...)
 	w.takeOutputs()
 	var ours, theirs [tableCount]state.Table
@@ -158,7 +162,7 @@ func (w *World) Footprint() int {
 	if w.hasHeat() {
 		cells = w.heat.Cells()
 	}
-	return bare + w.geometryBytes() + w.entities.Bytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
+	return bare + w.config.GridBytes() + w.geometryBytes() + w.entities.Bytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
 		perCell*cells + perCommand*len(w.queue.waiting)
 }
 
@@ -175,6 +179,9 @@ func (w *World) Hash() string {
 	w.hashLaws(&h)
 	if w.entities.AddTo(&h); w.lastEntity != 0 {
 		h.AddWords("last_entity", w.lastEntity)
+	}
+	if w.grid != nil {
+		w.grid.AddTo(&h)
 	}
 	var list [tableCount]state.Table
 	for _, table := range w.tables(&list) {

@@ -5,7 +5,7 @@ package main
 // bits. There is no fused multiply-add and no approximate reciprocal to ask for.
 type kernel struct {
 	name, doc string
-	float     string // "float32" or "float64"
+	float     string // "float32" or "float64"; a stream may have "uint64"
 	loop      loopKind
 	inputs    []string // slices that lanes and items are read from
 	values    []*value // in the order of evaluation
@@ -41,6 +41,16 @@ const (
 	opStore
 	opAbove
 	opBelow
+	opLoad // the rest are of a stream
+	opSplat
+	opPut
+	opAnd
+	opOr
+	opXor
+	opWithout
+	opShiftUp
+	opShiftDown
+	opAsExponent
 )
 
 type value struct {

@@ -28,7 +28,7 @@ func main() {
 	root := flag.String("sim", "../../internal/sim", "the folder that holds the systems")
 	check := flag.Bool("check", false, "write nothing, and fail if a file is out of date")
 	flag.Parse()
-	writers := map[string]writer{"fluid": writeFluidKernels, "nbody": gravityKernel().write, "heat": diffusionKernel().write, "rigid": writeContactKernels}
+	writers := map[string]writer{"fluid": writeFluidKernels, "nbody": gravityKernel().write, "heat": diffusionKernel().write, "rigid": writeContactKernels, "grid": writeGridKernels}
 	for system, write := range writers {
 		files, err := generate(system, write)
 		if err != nil {

@@ -85,39 +85,49 @@ func (k *kernel) writeItemLoop(s *source) {
 
 func (k *kernel) writeValues(s *source, perItem bool) {
 	for _, v := range k.values {
-		if v.perItem() != perItem {
-			continue
+		if v.perItem() == perItem {
+			k.writeValue(s, v)
 		}
-		ids := []any{v.id}
-		for _, arg := range v.args {
-			ids = append(ids, arg.id)
-		}
-		switch v.op {
-		case opLiteral:
-			s.line("const v%d %s = %v", v.id, k.float, v.literal)
-		case opParam:
-			s.line("v%d := k.%s", v.id, v.name)
-		case opLane:
-			s.line("v%d := k.%s[first+i]", v.id, v.name)
-		case opItem:
-			s.line("v%d := k.%s[j]", v.id, v.name)
-		case opCutoff:
-			s.line("if v%d >= v%d {\ncontinue\n}", ids[1:]...)
-		default:
-			s.line(strings.ReplaceAll(goStatements[v.op], "FLOAT", k.float), ids...)
-		}
+	}
+}
+
+func (k *kernel) writeValue(s *source, v *value) {
+	ids := []any{v.id}
+	for _, arg := range v.args {
+		ids = append(ids, arg.id)
+	}
+	switch v.op {
+	case opLiteral:
+		s.line("const v%d %s = %v", v.id, k.float, v.literal)
+	case opParam:
+		s.line("v%d := k.%s", v.id, v.name)
+	case opLane:
+		s.line("v%d := k.%s[first+i]", v.id, v.name)
+	case opItem:
+		s.line("v%d := k.%s[j]", v.id, v.name)
+	case opCutoff:
+		s.line("if v%d >= v%d {\ncontinue\n}", ids[1:]...)
+	default:
+		s.line(strings.ReplaceAll(goStatements[v.op], "FLOAT", k.float), ids...)
 	}
 }
 
 // The conversion around a product forbids fusing it with a sum. A float32 root taken through
 // float64 is still correctly rounded.
 var goStatements = map[op]string{
-	opAdd:    "v%d := v%d + v%d",
-	opSub:    "v%d := v%d - v%d",
-	opMul:    "v%d := FLOAT(v%d * v%d)",
-	opDiv:    "v%d := v%d / v%d",
-	opMin:    "v%d := min(v%d, v%d)",
-	opMax:    "v%d := max(v%d, v%d)",
-	opSqrt:   "v%d := FLOAT(math.Sqrt(float64(v%d)))",
-	opIfLess: "v%[1]d := v%[5]d\nif v%[2]d < v%[3]d {\nv%[1]d = v%[4]d\n}",
+	opAdd:        "v%d := v%d + v%d",
+	opSub:        "v%d := v%d - v%d",
+	opMul:        "v%d := FLOAT(v%d * v%d)",
+	opDiv:        "v%d := v%d / v%d",
+	opMin:        "v%d := min(v%d, v%d)",
+	opMax:        "v%d := max(v%d, v%d)",
+	opSqrt:       "v%d := FLOAT(math.Sqrt(float64(v%d)))",
+	opAbove:      "v%[1]d := v%[3]d\nif v%[2]d > v%[3]d {\nv%[1]d = v%[2]d\n}",
+	opBelow:      "v%[1]d := v%[3]d\nif v%[2]d < v%[3]d {\nv%[1]d = v%[2]d\n}",
+	opAnd:        "v%d := v%d & v%d",
+	opOr:         "v%d := v%d | v%d",
+	opXor:        "v%d := v%d ^ v%d",
+	opWithout:    "v%d := v%d &^ v%d",
+	opAsExponent: "v%d := math.Float32frombits(math.Float32bits(v%d) << 23)",
+	opIfLess:     "v%[1]d := v%[5]d\nif v%[2]d < v%[3]d {\nv%[1]d = v%[4]d\n}",
 }

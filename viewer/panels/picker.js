@@ -1,7 +1,7 @@
 // Which worlds are showing: the menu of them, and the page's address.
 
-import { listWorlds } from "../api.js";
-import { attempt, byId, menu, setChoices, toast } from "../dom.js";
+import { gridPageOf, listWorlds } from "../api.js";
+import { attempt, button, byId, menu, setChoices, toast } from "../dom.js";
 
 /** @import {Summary} from "../api.js" */
 /** @import {Lab} from "../lab.js" */
@@ -28,13 +28,17 @@ function addressOf(worlds) {
   return location.pathname + (worlds.length > 0 ? `?${query}` : "");
 }
 
-/** @param {Lab} lab */
-export function addPicker(lab) {
+/**
+ * Adds the menu of the server's worlds.
+ * @param {() => string} shown returns an id
+ * @param {(world: Summary) => void} show
+ */
+export function addWorldMenu(shown, show) {
   /** @type {Summary[]} */
   let worlds = [];
-  const picker = menu("World", [], (id) => lab.show(worlds.filter((world) => world.id === id)));
+  const picker = menu("World", [], (id) => worlds.filter((world) => world.id === id).forEach(show));
   const mark = () => {
-    picker.value = lab.active?.id ?? "";
+    picker.value = shown();
   };
   const list = async () => {
     worlds = await listWorlds();
@@ -48,6 +52,22 @@ export function addPicker(lab) {
   };
   picker.onfocus = picker.onpointerenter = () => list().catch(() => {}); // a pane says when the server is down
   byId("worlds").append(picker);
+  return { mark, list };
+}
+
+/** @param {Lab} lab */
+export function addPicker(lab) {
+  const { mark, list } = addWorldMenu(
+    () => lab.active?.id ?? "",
+    (world) => lab.show([world]),
+  );
+  const toGrid = button("Grid", () => lab.active && location.assign(gridPageOf(lab.active.id)), {
+    title: "Show this world's grid",
+  });
+  byId("worlds").append(toGrid);
+  lab.on(["worlds", "frame"], () => {
+    toGrid.hidden = !lab.active?.present?.grid;
+  });
   lab.on(["settings"], mark);
   lab.on(["worlds"], () => {
     attempt(list);

@@ -2,9 +2,10 @@
 
 import { attempt, button, byId, element } from "../dom.js";
 
-/** @import {Lab} from "../lab.js" */
+/** @import {Change} from "../lab.js" */
+/** @typedef {Pick<import("../pane.js").Pane, "present" | "pastTick" | "lookAt" | "call">} Watched */
 
-/** @param {Lab} lab */
+/** @param {{active: Watched | null, on: (changes: Change[], listener: () => void) => void}} lab */
 export function addTimeline(lab) {
   const slider = element("input", { type: "range", step: "1", className: "slider", ariaLabel: "Timeline" });
   const place = element("span", { className: "quiet place" });

@@ -37,8 +37,10 @@ type Reader struct {
 	Warnings Warnings
 	// IsDefined, if it is set, reports whether a name that is not built in has a meaning where the input will go.
 	IsDefined func(name string) bool
-	defined   map[string]bool
-	path      []step
+	// Library is the laws in Go that the input may name. Its type is of a package above this one.
+	Library any
+	defined map[string]bool
+	path    []step
 }
 
 // Define gives a name a meaning for the rest of the input.
@@ -59,7 +61,7 @@ func (r *Reader) Knows(name string) bool {
 
 // Beside returns a reader that is in the same field, and has warnings and definitions of its own.
 func (r *Reader) Beside(isDefined func(name string) bool) *Reader {
-	return &Reader{IsDefined: isDefined, path: slices.Clone(r.path)}
+	return &Reader{IsDefined: isDefined, Library: r.Library, path: slices.Clone(r.path)}
 }
 
 // Trusting returns a reader for input that was checked when it first came.

@@ -97,10 +97,12 @@ func (c *compiler) declare(d *Definition, subject *Subject) {
 	})
 	aliases, things := slices.Clone(subject.Aliases), map[string]expr.Scope{}
 	for i, column := range c.columns {
-		aliases = append(aliases, Alias{column.Name, []int{i}})
+		aliases = append(aliases, Alias{Name: column.Name, Columns: []int{i}})
 	}
 	for _, alias := range aliases {
-		if c.columns[alias.Columns[0]].isSettable() {
+		if alias.Writes != nil {
+			c.targets[alias.Name] = alias.Writes
+		} else if c.columns[alias.Columns[0]].isSettable() {
 			c.targets[alias.Name] = alias.Columns
 		}
 		read := func() expr.Value { return c.read(alias.Columns) }

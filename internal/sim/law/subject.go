@@ -39,6 +39,7 @@ func (c *Column) allowed() string {
 type Alias struct {
 	Name    string
 	Columns []int
+	Writes  []int // what it stands for as a target, if that is not the same
 }
 
 // Subject is what a law may name.

@@ -6,7 +6,7 @@ import sys
 import pytest
 from PIL import Image, ImageStat
 
-PAGES = ("python", "training", "laws", "entities")
+PAGES = ("python", "training", "laws", "entities", "grids")
 
 
 def run(*arguments, **options):

@@ -1,12 +1,13 @@
 """Client for WorldSim, a database for physics. Units are SI, and +y is up.
 
 `launch()` starts a private server, and `Client` reaches one that is running. Training
-environments are in `worldsim.gym`, and entities in `worldsim.ecs`.
+environments are in `worldsim.gym`, entities in `worldsim.ecs`, and grid rules in `worldsim.grid`.
 """
 
 from ._columns import Columns, State
 from ._errors import WorldSimError, WorldSimWarning
 from ._geometry import Hit
+from ._grid import Grid
 from ._server import launch
 from ._things import Body, Joint, Source
 from ._world import World
@@ -17,6 +18,7 @@ __all__ = [
     "Body",
     "Client",
     "Columns",
+    "Grid",
     "Hit",
     "Joint",
     "Source",

@@ -13,7 +13,9 @@ from urllib.parse import quote
 from ._columns import Columns, State
 from ._errors import WorldSimError, warn_of
 from ._geometry import Hit, mesh_file_field, pair_rays
+from ._grid import Grid
 from ._history import arrow_table, run_sql
+from ._picture import Picture
 from ._things import Body, Joint, Source
 from ._transport import path_of, with_query
 
@@ -24,21 +26,6 @@ if TYPE_CHECKING:
 
 _FAILED_EVENT = re.compile(r"tick \d+: \w+ failed: ")
 _TICKS_PER_REQUEST = 10_000
-
-
-class Picture(bytes):
-    """A PNG, which a notebook shows."""
-
-    def _repr_png_(self) -> bytes:
-        return bytes(self)
-
-    def __repr__(self) -> str:
-        return f"<PNG of {len(self)} bytes>"
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        if Path(path).suffix.lower() != ".png":
-            raise ValueError(f"path is {str(path)!r}; it must end in .png")
-        Path(path).write_bytes(self)
 
 
 class World:
@@ -228,6 +215,11 @@ class World:
     def temperature(self) -> Floats:
         """Of each cell: shape (nz, ny, nx), K."""
         return self.state(temperature=True).temperature
+
+    @property
+    def grid(self) -> Grid:
+        """The cellular automaton of the config's `systems.grid`."""
+        return Grid(self)
 
     def body(self, which: str | Body) -> Body:
         """Return the body of that name, or this world's copy of a body of the world it was forked from."""
