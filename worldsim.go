@@ -69,16 +69,25 @@ func (e *Engine) Register(l Law) error {
 	case l.Run == nil || l.Check == nil || len(l.Writes) == 0:
 		return fmt.Errorf("worldsim: the law %q lacks Run, Check or Writes; it must have all three", l.Name)
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.library[l.Name] != nil {
-		return fmt.Errorf("worldsim: a law named %q is already registered", l.Name)
+	native := &law.Native{Kind: l.Kind, Reads: slices.Clone(l.Reads), Writes: slices.Clone(l.Writes), Cost: l.Cost, Run: l.Run}
+	trial := &Engine{pool: e.pool, stop: func() {}, library: e.laws()}
+	if err := trial.add(l.Name, native); err != nil {
+		return err
 	}
-	library := law.Library{l.Name: {Kind: l.Kind, Reads: slices.Clone(l.Reads), Writes: slices.Clone(l.Writes), Cost: l.Cost, Run: l.Run}}
-	maps.Copy(library, e.library)
-	if err := l.Check(&Engine{pool: e.pool, stop: func() {}, library: library}); err != nil {
+	if err := l.Check(trial); err != nil {
 		return fmt.Errorf("worldsim: the law %q failed its check: %w", l.Name, err)
 	}
+	return e.add(l.Name, native)
+}
+
+func (e *Engine) add(name string, native *law.Native) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.library[name] != nil {
+		return fmt.Errorf("worldsim: a law named %q is already registered", name)
+	}
+	library := law.Library{name: native}
+	maps.Copy(library, e.library)
 	e.library = library
 	return nil
 }
@@ -137,7 +146,7 @@ func (e *Engine) Open(snapshot []byte) (*World, error) {
 	return &World{w}, nil
 }
 
-// Apply applies a JSON list of events now: all of them, or none. It returns the id of what each creates, or 0.
+// Apply applies a JSON list of events now: all of them, or none, and none may have a tick. It returns the id of what each creates, or 0.
 func (w *World) Apply(events string) ([]uint64, error) {
 	parsed, err := w.w.ParseEvents(events)
 	if err != nil {

@@ -66,6 +66,7 @@ func getComponents(c *call) (reply componentsReply, err error) {
 var selectionParameters = []parameter{
 	{"components", "string", "Of entities: only those that have these, and only their fields. Names, with commas"},
 	{"ids", "string", "Of entities: only these, with commas"},
+	{"exact", "boolean", "Of entities: only those that have no other components"},
 }
 
 func (c *call) queryList(name string) []string {
@@ -113,6 +114,7 @@ const maxJSONValues = 1 << 22
 func getEntities(c *call) (any, error) {
 	format, formatErr := c.queryFormat("json", "json")
 	ids, idsErr := c.queryIDs()
+	isExact := c.queryFlag("exact")
 	var w *world.World
 	err := c.read(func(_ *host.Live, found *world.World) { w = found.EntitiesAlone() })
 	if err = cmp.Or(err, formatErr, idsErr, c.enforceStrict()); err != nil {
@@ -122,6 +124,7 @@ func getEntities(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	picked.Exact = isExact
 	tables := w.EntityTables(picked, false)
 	if format.Name == "json" {
 		return listEntities(w.Now(), tables, picked.Fields())

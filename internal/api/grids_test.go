@@ -102,7 +102,7 @@ func TestAGridOutlivesACrashAndHasAPast(t *testing.T) {
 		document := d.ok("GET "+w+"/snapshots/"+d.ok("POST "+w+"/snapshots", "").str("snapshot_id"), "").text
 		imported := "/v1/worlds/" + d.ok("POST /v1/worlds/import", d.ok("GET "+w+"/export", "").text).str("id")
 		restored := d.create(`{}`)
-		d.ok("POST "+restored+"/restore", document)
+		d.ok("POST "+restored+"/restore", "{"+document[strings.Index(document, `"snapshot":`):])
 		d.restart(true)
 		for _, each := range []string{w, imported, restored} {
 			d.expect(d.ok("POST "+each+"/step", `{"ticks": 3}`), "state.hash="+future)

@@ -115,7 +115,6 @@ var historyParameters = append([]parameter{
 	{"from", "integer", "The first tick; 0 if absent"},
 	{"to", "integer", "The last tick, which is included; the present if absent"},
 	{"format", "string", "parquet (the default), arrow or csv"},
-	{"exact", "boolean", "Of entities: only those that have no other components"},
 }, selectionParameters...)
 
 func getHistory(c *call) (download, error) {

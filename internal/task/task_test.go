@@ -179,6 +179,20 @@ func TestSeedsAndEpisodesDiffer(t *testing.T) {
 	}
 }
 
+func TestLawsDrawOtherNumbersInEachEpisode(t *testing.T) {
+	b := started(t, keys{"max_steps": "1", "scene": sceneOf(`{"gravity": [0, 0, 0], "entities": [{"ball": {"mass": 2}}],
+		"laws": [{"kind": "force", "on": "bodies", "set": {"fx": "uniform(-1, 1)"}}]}`)}, 2, NextStep)
+	var speeds []float32
+	for step := range 4 {
+		if must(t, b.Step(make([]float32, 2))); step%2 == 0 {
+			speeds = append(speeds, b.Observations...)
+		}
+	}
+	if slices.Sort(speeds); len(slices.Compact(speeds)) != 4 {
+		t.Errorf("two episodes of two slots gave %v", speeds)
+	}
+}
+
 func TestWrongTaskIsRefusedByName(t *testing.T) {
 	for _, c := range [][3]string{
 		{"observations", `["body('bal').pos"]`, `observations[0] is "body('bal').pos": at column 1: body: there is no body "bal"; the nearest is "ball", of ball, post`},

@@ -48,11 +48,26 @@ func (c *court) passEntities(l lawInForce) error {
 		for _, name := range l.columns[1:] {
 			rows.places = append(rows.places, t.Index(name))
 		}
+		if err := rows.checkInts(l.rule); err != nil {
+			return err
+		}
 		for column := range l.Sets {
 			t.Own(rows.places[column])
 		}
 		if err := c.pass(l, rows); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func (r *entityRows) checkInts(l *rule) error {
+	for column := range l.Reads {
+		c := r.Columns[r.places[column]]
+		for row := 0; column > 0 && c.Type == entity.Int && row < r.Len(); row++ {
+			if !c.Exact(row) {
+				return fmt.Errorf("%s: %s is about %g for %s; an int that a law reads must be within 2^53", l, l.columns[column], c.Number(row), r.Describe(row))
+			}
 		}
 	}
 	return nil

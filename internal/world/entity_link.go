@@ -92,21 +92,49 @@ func (c *court) pullLinks() {
 	}
 }
 
-// pushLinks copies back what has changed since pullLinks. If a body has several entities, each that changed it counts, in order.
-func (c *court) pushLinks() error {
-	var moved []linkedRow
+// refreshLinks shows entities what commands have done to their bodies.
+func (w *World) refreshLinks() {
+	if len(w.entities.Tables) > 0 {
+		w.convene(0).pullLinks()
+	}
+}
+
+// merged returns now, but for the axes along which edited differs from pulled.
+func merged(now, pulled, edited num.Vec3) num.Vec3 {
+	pick := func(axis int) float64 {
+		if edited.At(axis) != pulled.At(axis) {
+			return edited.At(axis)
+		}
+		return now.At(axis)
+	}
+	return num.V(pick(0), pick(1), pick(2))
+}
+
+// pushLinks copies back each number that has changed since pullLinks, in the order of the entities.
+// After constraints, a shift with no change of velocity acts as a wall does.
+func (c *court) pushLinks(areConstraints bool) error {
+	type edit struct {
+		linkedRow
+		pos, vel num.Vec3 // as they were pulled
+	}
+	var moved []edit
 	for l := range c.linked() {
 		if b := &c.w.rigid.Bodies[l.body]; l.vector(linkPos, l.row) != b.Pos || l.vector(linkVel, l.row) != b.Vel {
-			moved = append(moved, l)
+			moved = append(moved, edit{l, b.Pos, b.Vel})
 		}
 	}
 	for _, l := range moved {
-		b, pos, vel := &c.w.rigid.Bodies[l.body], l.vector(linkPos, l.row), l.vector(linkVel, l.row)
+		b, ownVel := &c.w.rigid.Bodies[l.body], l.vector(linkVel, l.row)
+		pos := merged(b.Pos, l.pos, l.vector(linkPos, l.row))
+		vel := stopAlong(pos.Sub(b.Pos), merged(b.Vel, l.vel, ownVel), areConstraints && ownVel == l.vel)
 		if !pos.Within(1e9) || !vel.Within(1e6) || b.Motion == rigid.Static && vel != (num.Vec3{}) {
 			return fmt.Errorf("entity %d would put its body at %v moving %v; it must be within 1e9 m and 1e6 m/s, and still if it is static", l.ID(l.row), pos, vel)
 		}
 		b.Pos, b.Vel = pos, vel
 		c.w.rigid.Nudge(l.body)
+	}
+	if len(moved) > 0 {
+		c.pullLinks()
 	}
 	return nil
 }

@@ -266,3 +266,24 @@ func TestLogForgetsBulkyCommands(t *testing.T) {
 		t.Errorf("it keeps %d commands, after %d", len(log), forgotten)
 	}
 }
+
+func TestConstraintOnABoundEntityStopsItsBodyAndOthersKeepTheirAxes(t *testing.T) {
+	bound := `{"type": "spawn_entities", "body": {"name": "b"}, "components": {%q: {}}}`
+	w := worldOf(t, `{"container": false}`, `%s, %s, `+bound+`, `+bound+`, %s, %s`, threeComponents, ball(num.V(0, 1, 0), `, "name": "b"`), "A", "B",
+		lawOf("constraint", `["A", "BodyLink"]`, `"set": {"bodylink.py": "max(bodylink.py, 0.5)"}`),
+		`{"type": "add_law", "kind": "constraint", "on": ["B", "BodyLink"], "set": {"bodylink.px": "time"}}`)
+	w.ticks(t, 120)
+	if b := w.Bodies()[0]; b.Pos.Y != 0.5 || b.Vel.Y < -0.2 || b.Pos.X < 1 {
+		t.Errorf("it is at %v, moving %v", b.Pos, b.Vel)
+	}
+	w.send(t, `{"type": "set_body", "target": {"name": "b"}, "pos": [0, 7, 0]}`)
+	if check(t, w.Flush()); !slices.Equal(column(t, w, "bodylink__py"), []float64{7, 7}) {
+		t.Errorf("after a command, the entities have %v", column(t, w, "bodylink__py"))
+	}
+}
+
+func TestLawDoesNotRoundALargeInt(t *testing.T) {
+	w := worldOf(t, space, `%s, {"type": "spawn_entities", "components": {"A": {"v": 9007199254740993}}}, %s`, threeComponents,
+		lawOf("update", `["A"]`, `"set": {"a.v": "a.v % 2"}`))
+	contains(t, w.Tick(), `"rule"`, "a__v", "entity 1", "2^53")
+}

@@ -22,6 +22,9 @@ func (e *addLaw) review(r *input.Reader, p *prospect) error {
 	if err != nil {
 		return err
 	}
+	if e.On.System == law.Heat && !p.config.Systems.Heat.Enabled {
+		return r.Failf("on", "is heat, and the config's systems.heat.enabled is false; it must be true")
+	}
 	for _, thing := range l.named {
 		if names := p.names(); !names[thing.name] {
 			return r.Failf("", "names %s: %v", thing, expr.Unknown("name", thing.name, slices.Sorted(maps.Keys(names))))
@@ -80,9 +83,6 @@ func (e *addLaw) apply(w *World, id uint64) error {
 	if len(w.laws) >= MaxLaws {
 		return fmt.Errorf("the world has %d laws, which is the limit", MaxLaws)
 	}
-	if e.On.System == law.Heat && !w.config.Systems.Heat.Enabled {
-		return fmt.Errorf("it is on heat, and systems.heat.enabled is false")
-	}
 	return w.enact(&input.Reader{}, lawRow{ID: id, Name: e.Name, Law: e.Definition})
 }
 
@@ -91,6 +91,24 @@ type setLaw struct {
 	Target Target     `json:"target" required:"true"`
 	Params law.Params `json:"params,omitempty" doc:"New values for some of its parameters"`
 	Seed   *uint64    `json:"seed,omitempty" limit:"9e15"`
+}
+
+// review can tell only where the law is in force, and no other is on its way.
+func (e *setLaw) review(r *input.Reader, p *prospect) error {
+	id, _ := p.id(&e.Target)
+	for event := range p.coming {
+		if _, adds := event.(*addLaw); adds {
+			return nil
+		}
+	}
+	if i := p.lawIndex(id); i >= 0 {
+		for _, param := range e.Params {
+			if known := p.laws[i].Params; known.Index(param.Key) < 0 {
+				return r.Failf("params", "is wrong: %v", expr.Unknown("parameter", param.Key, known.Keys()))
+			}
+		}
+	}
+	return nil
 }
 
 func (e *setLaw) apply(w *World, _ uint64) error {

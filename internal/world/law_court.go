@@ -225,7 +225,7 @@ func (w *World) update(until *Rank) error {
 	if err != nil || until != nil {
 		return err
 	}
-	return c.pushLinks()
+	return c.pushLinks(false)
 }
 
 // conclude is the end of a tick.
@@ -239,7 +239,7 @@ func (w *World) conclude() error {
 		err = c.assignAll(law.Constraint, true)
 	}
 	if err == nil {
-		err = c.pushLinks()
+		err = c.pushLinks(true)
 	}
 	if err == nil {
 		err = c.fireEvents()

@@ -36,7 +36,7 @@ func (c *court) fireEvents() error {
 			firings = append(firings, firing{l.rule, rows, slices.Clone(c.found.Values)})
 		}
 		if l.matter == nil {
-			if err := c.pushLinks(); err != nil {
+			if err := c.pushLinks(false); err != nil {
 				return err
 			}
 		}

@@ -143,7 +143,7 @@ func (c *court) pin(l *rule) {
 	}
 }
 
-// Answer gives NaN for a field of an entity that is not there.
+// Answer gives NaN for a field of an entity that is not there, and for an int that it would have to round.
 func (c *court) Answer(question int, out, x, y, z []float64) {
 	tables := c.w.entities.Tables
 	for i := range out {
@@ -159,7 +159,7 @@ func (c *court) Answer(question int, out, x, y, z []float64) {
 		default:
 			out[i] = math.NaN()
 			if at := findEntity(tables, x[i]); at.table >= 0 {
-				if column := c.pinned[(question-firstLookup)*len(tables)+at.table]; column != nil {
+				if column := c.pinned[(question-firstLookup)*len(tables)+at.table]; column != nil && column.Exact(at.row) {
 					out[i] = column.Number(at.row)
 				}
 			}

@@ -2,6 +2,7 @@ package world
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"worldsim/internal/num"
@@ -176,4 +177,14 @@ func (w *World) lawNames(kind, system string) string {
 		}
 	}
 	return strings.Join(names, " and ")
+}
+
+// blameForces adds to a system's failure the force laws that it does not name, since one that is too stiff is the likely cause.
+func (w *World) blameForces(err error, systems ...string) error {
+	for i := 0; err != nil && i < len(w.laws); i++ {
+		if l := w.laws[i]; l.Kind == law.Force && slices.Contains(systems, l.On.System) && !strings.Contains(err.Error(), l.String()) {
+			err = fmt.Errorf("%w; %s may be too strong for dt", err, l.rule)
+		}
+	}
+	return err
 }

@@ -240,3 +240,18 @@ func TestOwnMaterialSetsMassHeatAndBounce(t *testing.T) {
 	_, _, err := w.Apply(eventsOf(t, `{"type": "define_material", "name": "cork", "density": 1}`))
 	contains(t, err, "already defined")
 }
+
+func TestWrongParameterIsRefusedBeforeItIsQueued(t *testing.T) {
+	w := worldOf(t, space, "%s", lawOf("force", `"bodies"`, `"params": {"k": 1}, "set": {"force": "-k*pos"}`))
+	_, err := w.Enqueue(eventsOf(t, `{"type": "set_law", "target": {"name": "rule"}, "params": {"kk": 2}}`))
+	contains(t, err, "events[0].params", "kk")
+}
+
+func TestForceLawThatBlowsUpIsNamed(t *testing.T) {
+	w := worldOf(t, space, "%s, %s", ball(num.V(1, 0, 0), ""), lawOf("force", `"bodies"`, `"set": {"force": "-1e9*pos"}`))
+	var err error
+	for i := 0; i < 100 && err == nil; i++ {
+		err = w.Tick()
+	}
+	contains(t, err, `the law "rule"`)
+}

@@ -58,10 +58,14 @@ func Replay(config Config, log []Command, until uint64, pool *num.Pool) (*World,
 		return nil, err
 	}
 	for {
+		left := len(log)
 		for ; len(log) > 0 && log[0].Tick <= w.tick; log = log[1:] {
 			w.nextID = max(w.nextID, lastIDOf(log[0])+1)
 			w.execute(log[0])
 			w.entityIDs = max(w.entityIDs, w.lastEntity)
+		}
+		if len(log) < left {
+			w.refreshLinks()
 		}
 		if w.tick >= until {
 			return w, nil

@@ -144,6 +144,7 @@ func (w *World) applyAll(events Events) (ids []uint64, err error) {
 		}
 		ids = append(ids, c.ID)
 	}
+	w.refreshLinks()
 	return ids, nil
 }
 
@@ -165,12 +166,16 @@ func (w *World) flush() (err error) {
 	if len(due) > MaxEvents {
 		w.queue.waiting = nil // let a long queue's memory go
 	}
+	logged := w.log.total
 	for _, c := range due {
 		if c.Tick > w.tick {
 			w.queue.push(c)
 		} else if !w.run.Abandoned() {
 			w.execute(c)
 		}
+	}
+	if w.log.total > logged {
+		w.refreshLinks()
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ func (w *World) moveAll(heating *heat.Tick) error {
 	dt := w.config.DT // a law may fire an event that changes it
 	if w.config.Systems.NBody.Enabled {
 		if err := w.moveMasses(); err != nil {
-			return err
+			return w.blameForces(err, law.NBody)
 		}
 	}
 	if w.grid != nil {
@@ -144,7 +144,7 @@ func (w *World) moveMatter() (inflow float64, err error) {
 			err = w.pushMatter(i, duration)
 		}
 		if err == nil {
-			err = w.stepMatter(duration, &budget)
+			err = w.blameForces(w.stepMatter(duration, &budget), law.Bodies, law.Fluid)
 		}
 		w.rigid.Forces = w.rigid.Forces[:forces]
 	}

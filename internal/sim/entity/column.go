@@ -56,6 +56,12 @@ func (c *Column) Number(row int) float64 {
 	return float64(int64(c.word(row)))
 }
 
+// Exact reports whether Number gives a row without rounding.
+func (c *Column) Exact(row int) bool {
+	whole := int64(c.word(row))
+	return c.Type != Int || whole >= -1<<53 && whole <= 1<<53
+}
+
 // SetNumber writes a column that Table.Own returned. An int or a bool must be able to hold x.
 func (c *Column) SetNumber(row int, x float64) {
 	word := math.Float64bits(x)

@@ -49,6 +49,15 @@ func (l *Law) Sets(yield func(column int) bool) {
 	}
 }
 
+// Reads yields the columns that the law reads.
+func (l *Law) Reads(yield func(column int) bool) {
+	for _, b := range l.inputs {
+		if !yield(b.column) {
+			return
+		}
+	}
+}
+
 type compiler struct {
 	*Law
 	r       *input.Reader

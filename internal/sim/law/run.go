@@ -46,8 +46,8 @@ type chunk struct {
 
 type worker struct {
 	expr.Machine
-	chosen  []float64
-	in, out [][]float64
+	chosen, lent []float64
+	in, out      [][]float64
 }
 
 const (
@@ -140,8 +140,9 @@ func (w *worker) runNative(l *Law, n int) (err error) {
 		}
 	}()
 	w.in, w.out = w.in[:0], w.out[:0]
-	for _, register := range l.nativeIn {
-		w.in = append(w.in, w.Column(register)[:n:n])
+	w.lent = num.Resize(w.lent, n*len(l.nativeIn))
+	for i, register := range l.nativeIn { // copies, since the code may write to them
+		w.in = append(w.in, append(w.lent[i*n:i*n:(i+1)*n], w.Column(register)[:n]...))
 	}
 	for _, register := range l.nativeOut {
 		w.out = append(w.out, w.Column(register)[:n:n])

@@ -75,6 +75,12 @@ def test_refusal_has_its_parts_and_survives_pickling(client):
         Client("localhost:8090")
 
 
+def test_body_that_is_too_large_gets_the_servers_refusal(client):
+    with pytest.raises(worldsim.WorldSimError) as refusal:
+        client._http.raw("POST", "/v1/worlds", b" " * (80 << 20))
+    assert refusal.value.status == 413
+
+
 def test_dead_server_is_one_exception():
     with worldsim.launch() as client:
         frames = client.watch(client.create_world()["id"])

@@ -518,3 +518,57 @@ def test_traffic_example_finds_that_the_limit_prevents_jams(root, tmp_path):
     free, limited = (float(line.split("and ")[1].split("%")[0]) for line in printed.splitlines()[:2])
     assert free > 5 > 1 > limited
     assert (tmp_path / "traffic.png").stat().st_size > 50_000
+
+
+def test_cancelled_call_ends_before_the_next_begins(client):
+    async def main():
+        async with Runtime(client.base_url) as runtime:
+            world = runtime.world("w", processors=[law()])
+            creating = asyncio.ensure_future(world.info())
+            await asyncio.sleep(0.001)
+            creating.cancel()
+            await asyncio.gather(creating, return_exceptions=True)
+            await world.spawn_batch(Position(), Velocity(dx=1), 20_000)
+            assert len(await world.list_processors()) == 1
+            with pytest.raises(asyncio.TimeoutError):
+                await asyncio.wait_for(world.run(steps=100_000), 0.05)
+            tick = (await world.info()).tick
+            await asyncio.sleep(0.1)
+            assert (await world.info()).tick == tick < 100_000
+            assert (await world.history(status="failed")).to_pydict()["command_type"] == ["run"]
+
+    asyncio.run(main())
+
+
+def test_repeat_of_a_key_in_any_script_fires_no_hook(rt):
+    seen = []
+    world = rt.world("w", hooks=[(ecs.OnSpawn, seen.append)])
+    assert world.spawn(Position(), idempotency_key="鍵 1%") == world.spawn(Position(), idempotency_key="鍵 1%")
+    assert len(seen) == 1
+    assert world.history(idempotency_key="鍵 1%").count_rows() == 1
+    with pytest.raises(ValueError, match="status is 'done'"):
+        world.history(status="done")
+    with pytest.raises(TypeError, match="EpisodeConfig"):
+        world.run_episode({"max_steps": 3})
+
+
+def test_post_tick_has_results_without_history(rt):
+    seen = []
+    world = rt.world("w", processors=[law()], config={"history": None}, hooks=[(ecs.PostTick, seen.append)])
+    world.spawn(Position(), Velocity(dx=2))
+    world.spawn(Position(x=7))
+    world.run(steps=2)
+    assert {len(kinds): rows(frame, "position__x") for kinds, frame in seen[-1].results.items()} == {
+        2: [(2,)],
+        1: [(7,)],
+    }
+
+
+def test_components_are_defined_again_after_a_restore(rt):
+    world = rt.world("w")
+    world.step()
+    world.spawn(Position(x=1))
+    world.step()
+    world.physics.restore(at_tick=0)
+    world.spawn(Position(x=2))
+    assert rows(world.latest(Position), "position__x") == [(2,)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import http.client
 import json
 import os
@@ -165,7 +166,8 @@ class Transport:
             if connection.sock is None:
                 connection.connect()
             self._was_reached = True
-            connection.request(method, self._url.path + path, body, headers)
+            with contextlib.suppress(BrokenPipeError, ConnectionResetError):  # a refusal may have come before the end
+                connection.request(method, self._url.path + path, body, headers)
             response = connection.getresponse()
             if into is not None and response.status == http.client.OK:
                 shutil.copyfileobj(response, _Saving(into))

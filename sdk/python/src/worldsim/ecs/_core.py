@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import json
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import IO, TYPE_CHECKING, Any
@@ -29,6 +29,16 @@ turns: ContextVar[tuple[object, ...]] = ContextVar("turns", default=())
 """Those that the running task holds, so that a hook may call its own world."""
 
 
+async def _seen_through(request: Awaitable[bytes]) -> bytes:
+    """A thread cannot be stopped, so a call that is cancelled keeps its turn until the server has answered."""
+    running = asyncio.ensure_future(request)
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        await asyncio.gather(asyncio.shield(running), return_exceptions=True)
+        raise
+
+
 @dataclass(eq=False)
 class Core:
     runtime: Runtime
@@ -48,6 +58,8 @@ class Core:
     tick: int = 0
     """As the server last gave it."""
     kinds: dict[str, Kind] = field(default_factory=dict)
+    announced_keys: set[str] = field(default_factory=set)
+    """The idempotency keys whose hooks have fired."""
     _stored: dict[str, Fields] = field(default_factory=dict)
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     _turn: object = None
@@ -89,7 +101,7 @@ class Core:
             return await self._request(method, path, body, headers)
         except WorldSimError as failure:
             if failure.code == "unknown_component":
-                self._stored.clear()  # a restore may have gone back to before it
+                self.doubt_components()
             if (clearer := translated(failure)) is failure:
                 raise
             raise clearer from None
@@ -103,7 +115,7 @@ class Core:
             await asyncio.sleep(0)
             content = self.server.request(method, path, body, headers)
         else:
-            content = await asyncio.to_thread(self.server.request, method, path, body, headers)
+            content = await _seen_through(asyncio.to_thread(self.server.request, method, path, body, headers))
         self._quick_request = request if time.perf_counter() - start < _QUICK_SECONDS else None
         return content
 
@@ -168,6 +180,10 @@ class Core:
         if unknown := await self.verify(kinds):
             await self.apply([definition_of(kind) for kind in unknown])
             await self.verify(unknown)
+
+    def doubt_components(self) -> None:
+        """Ask the server again, since a restore may have gone back to before some were defined."""
+        self._stored.clear()
 
     def listens(self, *event_types: type[HookEvent]) -> bool:
         return any(hook.event_type in event_types for hook in self.hooks)

@@ -69,7 +69,9 @@ class Query:
         if self.ids is not None and len(self.ids) <= _IDS_PER_URL:
             query["ids"] = ",".join(map(str, self.ids))
         if not route:
-            query.update({"from": self.first + 1, "to": self.last + 1, "exact": self.is_exact})
+            query.update({"from": self.first + 1, "to": self.last + 1})
+        if self.is_exact:
+            query["exact"] = True
         path = with_query(path_of("worlds", self.world_id, *(route or ("history", "entities"))), query)
         with self.server.claimed():  # the frame may outlive its runtime
             table = pa.ipc.open_stream(self.server.request("GET", path)).read_all()

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import json
+import string
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pyarrow as pa  # type: ignore[import-untyped]
 
@@ -18,6 +19,8 @@ from ._core import Core
 from ._models import ActorCtx, derived_id, new_id
 
 _ROLES = ("viewer", "player", "operator", "admin")
+_STATUSES = ("applied", "queued", "rejected", "failed")
+_PLAIN = string.punctuation.replace("%", "")  # in a header
 _COMMANDS_PER_TICK, _COST_PER_DAY, _SUMMARY_BYTES = 500, 200_000, 4096
 _AUDIT_COLUMNS = [
     "audit_id",
@@ -85,14 +88,15 @@ class Call:
 
     def headers(self) -> Mapping[str, str]:
         self.is_noted = True
-        return {"Worldsim-Note": self._note(), **({} if self.key is None else {"Idempotency-Key": self.key})}
+        keyed = {} if self.key is None else {"Idempotency-Key": quote(self.key, safe=_PLAIN)}
+        return {"Worldsim-Note": self._note(), **keyed}
 
     async def record(self, core: Core) -> None:
         await core.apply([], headers={"Worldsim-Note": self._note()})
 
-    async def record_failure(self, core: Core, failure: Exception) -> None:
+    async def record_failure(self, core: Core, failure: BaseException) -> None:
         self.status = "rejected" if isinstance(failure, PermissionError) else "failed"
-        self.payload = {"error": str(failure)[:500], **self.payload}
+        self.payload = {"error": str(failure)[:500] or type(failure).__name__, **self.payload}
         if core.world_id is not None and not core.is_cold:
             with contextlib.suppress(WorldSimError, PermissionError):  # the first failure is the one to raise
                 await self.record(core)
@@ -114,13 +118,15 @@ def _row_of(world_id: str, entry: Mapping[str, Any]) -> dict[str, Any] | None:
         "audit_id": derived_id(world_id, f"audit {entry['number']}"),
         "world_id": world_id,
         "applied_at": entry["at"] if row["status"] == "applied" else None,
-        "idempotency_key": entry.get("idempotency_key"),
+        "idempotency_key": unquote(entry.get("idempotency_key", "")) or None,
     }
 
 
 async def read_audit(core: Core, limit: int, filters: Mapping[str, Any]) -> pa.Table:
     if not (isinstance(limit, int) and limit >= 0):
         raise ValueError(f"limit is {limit!r}; it must be a whole number, 0 or more")
+    if filters["status"] not in (None, *_STATUSES):
+        raise ValueError(f"status is {filters['status']!r:.80}; it must be one of {_STATUSES}")
     rows: list[dict[str, Any]] = []
     after = 0
     while after is not None and limit > 0:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from typing import Any
@@ -44,6 +45,7 @@ class Handle:
     def physics(self) -> World:
         """The same world as a `worldsim.World`, for bodies, laws, pictures and the hash. Its calls block."""
         check_role(self._actor, "admin", "physics")
+        self._core.doubt_components()
         return World(self._core.server.client(), self._core.id)
 
     @contextlib.asynccontextmanager
@@ -76,6 +78,10 @@ class Handle:
                 if self._actor is not None:
                     core.runtime._quotas.spend(str(self._actor.id), core, cost, is_command=role == "player")
                 yield call
+            except asyncio.CancelledError as cancellation:
+                if not call.is_noted:  # otherwise its last request went through, and is the row
+                    await call.record_failure(core, cancellation)
+                raise
             except Exception as failure:
                 await call.record_failure(core, failure)
                 raise

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import json
+import contextlib
 import tempfile
 from collections.abc import Mapping
 from typing import Any
 
+from .._errors import WorldSimError
 from .._transport import to_json, with_query
 from ._component import sorted_kinds
 from ._core import Core
@@ -20,14 +21,17 @@ from ._storage import Server
 async def create(core: Core) -> None:
     """Create a world with its processors, or leave none."""
     config = {"history": {"tables": ["entities", "bodies"]}, **core.config}
-    request = {"id": new_id(), "name": core.name, "auto_start": False, "config": config}
-    core.world_id = json.loads(await core.send("POST", "/v1/worlds?strict=true", to_json(request).encode()))["id"]
+    core.world_id = new_id()
     try:
+        request = {"id": core.id, "name": core.name, "auto_start": False, "config": config}
+        await core.send("POST", "/v1/worlds?strict=true", to_json(request).encode())
         for processor in core.to_install:
             await add_processor(core, processor)
-    except Exception:
-        await core.send("DELETE", core.path())
+    except BaseException:  # a cancellation too
+        path = core.path()
         core.forget()
+        with contextlib.suppress(WorldSimError, PermissionError):  # it may never have been made
+            await core.send("DELETE", path)
         raise
     core.runtime._cores[core.id] = core
 

@@ -46,8 +46,16 @@ class Mutations(Handle):
                 call.status, call.payload["tick"] = "queued", whole("tick", tick, 0)
             yield call
 
-    async def _announce(self, ids: Iterable[int], entities: Iterable[Sequence[Component]]) -> None:
-        if self._core.listens(OnSpawn):
+    def _is_news(self, call: Call, event_type: type[HookEvent]) -> bool:
+        """Whether a hook is to hear of a change. It does not of a repeat."""
+        if not self._core.listens(event_type) or call.key in self._core.announced_keys:
+            return False
+        if call.key is not None:
+            self._core.announced_keys.add(call.key)
+        return True
+
+    async def _announce(self, call: Call, ids: Iterable[int], entities: Iterable[Sequence[Component]]) -> None:
+        if self._is_news(call, OnSpawn):
             for entity_id, components in zip(ids, entities):
                 await self._core.fire(OnSpawn(self.world_id, entity_id, list(components)))
 
@@ -61,7 +69,7 @@ class Mutations(Handle):
         """Return the new entity's id. Its first tick is written as it is given, unprocessed."""
         async with self._mutating("spawn", tick, idempotency_key, components=_names(components)) as call:
             entity_id = int(await self._spawn(call, components, tick))
-            await self._announce([entity_id], [components])
+            await self._announce(call, [entity_id], [components])
             return entity_id
 
     async def spawn_batch(
@@ -79,7 +87,7 @@ class Mutations(Handle):
             n = whole("count", count, 1)
             first = await self._spawn(call, given, tick, count=n)
             await self._announce(
-                range(first, first + n), ([each.model_copy(deep=True) for each in given] for _ in range(n))
+                call, range(first, first + n), ([each.model_copy(deep=True) for each in given] for _ in range(n))
             )
             return list(range(first, first + n))
 
@@ -90,7 +98,7 @@ class Mutations(Handle):
         listed = list(entities)
         async with self._mutating("spawn_many", tick, idempotency_key, count=len(listed)) as call:
             ids = await spawn_many(self._core, call, listed, tick)
-            await self._announce(ids, listed)
+            await self._announce(call, ids, listed)
             return ids
 
     async def reserve_ids(self, n: int) -> list[int]:
@@ -106,7 +114,7 @@ class Mutations(Handle):
     ) -> None:
         async with self._mutating("spawn_reserved", tick, idempotency_key, entity_id=entity_id) as call:
             await self._spawn(call, components, tick, id=_id(entity_id))
-            await self._announce([entity_id], [components])
+            await self._announce(call, [entity_id], [components])
 
     async def update(
         self, entity_id: int, *components: Component, tick: int | None = None, idempotency_key: str | None = None
@@ -137,7 +145,7 @@ class Mutations(Handle):
             held = await self._held(entity_id, OnComponentAdded)
             event = {"type": "add_components", "ids": _id(entity_id), "components": values_of([components])}
             await self._core.apply([event], tick, call.headers())
-            if any(name not in held for name in _names(components)):
+            if any(name not in held for name in _names(components)) and self._is_news(call, OnComponentAdded):
                 await self._core.fire(OnComponentAdded(self.world_id, entity_id, list(components)))
 
     async def remove_components(
@@ -150,10 +158,12 @@ class Mutations(Handle):
             held = await self._held(entity_id, OnComponentRemoved)
             event = {"type": "remove_components", "ids": _id(entity_id), "components": _names(component_types)}
             await self._core.apply([event], tick, call.headers())
-            if removed := [kind for kind in component_types if kind.__name__ in held]:
+            removed = [kind for kind in component_types if kind.__name__ in held]
+            if removed and self._is_news(call, OnComponentRemoved):
                 await self._core.fire(OnComponentRemoved(self.world_id, entity_id, removed))
 
     async def despawn(self, entity_id: int, *, tick: int | None = None, idempotency_key: str | None = None) -> None:
         async with self._mutating("despawn", tick, idempotency_key, entity_id=entity_id) as call:
             await self._core.apply([{"type": "despawn_entities", "ids": _id(entity_id)}], tick, call.headers())
-            await self._core.fire(OnDespawn(self.world_id, entity_id))
+            if self._is_news(call, OnDespawn):
+                await self._core.fire(OnDespawn(self.world_id, entity_id))

@@ -18,7 +18,7 @@ from .._transport import to_json
 from ._component import as_json
 from ._core import Core
 from ._errors import TickExecutionError, TickFailure
-from ._frames import BASE_COLUMNS, Query
+from ._frames import BASE_COLUMNS, Query, as_format
 from ._hooks import PostTick, PreTick, logger
 from ._processors import Placed, PolarsProcessor
 
@@ -187,8 +187,15 @@ async def _staged_tick(core: Core, inputs: Mapping[str, Any], headers: Headers) 
 
 async def _results(core: Core) -> dict[Any, daft.DataFrame]:
     shapes = [tuple(map(core.kind_named, each["components"])) for each in (await core.catalogue())["archetypes"]]
-    tick = core.tick - 1
-    return {kinds: Query(core.server, core.id, kinds, tick, tick, is_exact=True).frame("daft") for kinds in shapes}
+    queries = {
+        kinds: Query(core.server, core.id, kinds, core.tick - 1, core.tick - 1, is_exact=True) for kinds in shapes
+    }
+    history = (await core.summary())["config"]["history"] or {}
+    if "entities" in history.get("tables", ()) and history.get("every", 1) == 1:
+        return {kinds: query.frame("daft") for kinds, query in queries.items()}
+    return {
+        kinds: as_format(await asyncio.to_thread(query.fetch, "entities"), "daft") for kinds, query in queries.items()
+    }
 
 
 async def take_ticks(core: Core, ticks: int, inputs: Mapping[str, Any], last_headers: Headers = dict) -> int:

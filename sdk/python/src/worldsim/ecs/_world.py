@@ -36,6 +36,11 @@ def _offered(inputs: Mapping[str, Any]) -> dict[str, Any]:
     return {"debug": False, **inputs}
 
 
+def _check_type(name: str, value: Any, wanted: type) -> None:
+    if not isinstance(value, wanted):
+        raise TypeError(f"the {name} is {value!r:.80}; it must be of the type {wanted.__name__}")
+
+
 def _ids(entity_ids: Iterable[int] | None) -> list[int] | None:
     return None if entity_ids is None else [whole("an item of entity_ids", each, 0) for each in entity_ids]
 
@@ -46,8 +51,7 @@ class RuntimeWorld(Mutations):
     def as_actor(self, actor: ActorCtx) -> RuntimeWorld:
         """Return a handle that may do only what the actor's roles and quotas allow."""
         check_role(self._actor, "admin", "as_actor")
-        if not isinstance(actor, ActorCtx):
-            raise TypeError(f"the actor is {actor!r:.80}; it must be an ActorCtx")
+        _check_type("actor", actor, ActorCtx)
         return RuntimeWorld(self._core, actor)
 
     async def info(self) -> WorldInfo:
@@ -154,6 +158,7 @@ class RuntimeWorld(Mutations):
         return hook
 
     async def remove_hook(self, handle: HookHandle) -> None:
+        _check_type("handle", handle, HookHandle)
         async with self._changing("remove_hook", "operator", {"event": handle.event_type.__name__}):
             self._core.hooks = [hook for hook in self._core.hooks if hook is not handle]
 
@@ -170,6 +175,7 @@ class RuntimeWorld(Mutations):
 
     async def run_episode(self, /, config: EpisodeConfig, **inputs: Any) -> EpisodeResult:
         """Step this world until the episode ends."""
+        _check_type("config", config, EpisodeConfig)
         async with self._changing(
             "run_episode", "operator", {"max_steps": config.max_steps}, cost=1 + config.max_steps
         ):
@@ -177,6 +183,7 @@ class RuntimeWorld(Mutations):
 
     async def run_rollout(self, /, config: RolloutConfig, **inputs: Any) -> RolloutResult:
         """Run each episode on a new fork, and leave this world as it is."""
+        _check_type("config", config, RolloutConfig)
         cost = 1 + config.num_episodes * (1 + config.episode_config.max_steps)
         async with self._changing("run_rollout", "operator", {"num_episodes": config.num_episodes}, cost=cost):
             return await _episodes.run_rollout(self._core, config, _offered(inputs), self._handle_of)
