@@ -1,6 +1,8 @@
 package api
 
 import (
+	"worldsim/internal/format/blueprint"
+	"worldsim/internal/format/markup"
 	"worldsim/internal/host"
 	"worldsim/internal/render"
 	"worldsim/internal/sim/collide"
@@ -38,7 +40,7 @@ type capabilitiesReply struct {
 
 func capabilities(c *call) (capabilitiesReply, error) {
 	return capabilitiesReply{
-		Systems: []string{"rigid", "fluid", "heat", "nbody", "laws", "entities", "grid"}, Events: world.EventNames(), Materials: world.Materials(),
+		Systems: []string{"rigid", "fluid", "heat", "nbody", "laws", "entities", "grid", "robots"}, Events: world.EventNames(), Materials: world.Materials(),
 		Tiers: []world.TierLimits{world.Low.Limits(), world.Medium.Limits(), world.High.Limits()},
 		Limits: map[string]int{
 			"body_bytes": maxBodyBytes, "header_bytes": maxHeaderBytes, "streams": maxStreams,
@@ -58,10 +60,11 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"archetypes": entity.MaxArchetypes, "entity_values_as_json": maxJSONValues,
 			"grid_side": grid.MaxSide, "grid_two_state_cells": grid.MaxBits, "grid_values": grid.MaxFloats, "grid_halo": grid.MaxHalo, "grid_workers": grid.MaxWorkers,
 			"grid_values_as_json": maxGridValues, "grid_pixels": maxGridPixels, "grid_cells_per_frame": world.MaxFrameCells, "grid_values_in_history": world.MaxHistoryCells,
+			"robots": world.MaxRobots, "robot_links": blueprint.MaxLinks - 1, "robot_dofs": blueprint.MaxDofs, "robot_solids": blueprint.MaxSolids, "xml_elements": markup.MaxElements,
 			"mesh_vertices": collide.MaxMeshVertices, "mesh_triangles": collide.MaxMeshTriangles,
 		},
 		NotBuilt: []string{
-			"robots", "clustering",
+			"clustering",
 		},
 		Threads: c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
 	}, nil

@@ -69,6 +69,11 @@ func routes() []route {
 		plain(post, w+"/entities/stage", ok, "Take a copy part way into its next tick, and return its entities as Arrow", stage).taking(outputsMedia).answering(outputsMedia).needing(operator),
 		plain(post, w+"/entities/commit", ok, "Take a tick with the outputs of processors", commit).taking(outputsMedia).doing("step", operator),
 
+		plain(get, w+"/robots", ok, "Each robot's joints, actuators, links and sensors", getRobots).inThePast(),
+		posted(post, "/v1/robots/dynamics", ok, "A robot's poses, Jacobians and equation of motion in one state", robotDynamics),
+		posted(post, "/v1/robots/ik", ok, "The joint positions that bring a link to a place", robotReach),
+		posted(post, "/v1/robots/loads", ok, "The most that gravity asks of each joint, and the most that a link can carry", robotLoads),
+
 		plain(get, "/v1/grid/rules", ok, "The built-in rules of grids, with their parameters and presets", listGridRules),
 		plain(get, w+"/grid", ok, "The grid's cells, population and mass", getGrid, windowParameters...).inThePast(),
 		plain(get, w+"/grid.png", ok, "The grid in its palette, a pixel to a cell", getGridImage, windowParameters...).answering("image/png").inThePast(),

@@ -186,3 +186,6 @@ func (b *Box) Overlaps(o *Box) bool {
 func (b *Box) Contains(p Vec3) bool {
 	return b.Min.X <= p.X && p.X <= b.Max.X && b.Min.Y <= p.Y && p.Y <= b.Max.Y && b.Min.Z <= p.Z && p.Z <= b.Max.Z
 }
+
+// Holds reports whether all of another box is inside.
+func (b *Box) Holds(o *Box) bool { return b.Contains(o.Min) && b.Contains(o.Max) }

@@ -47,7 +47,7 @@ func Capture(w *world.World) *Scene {
 		masses: slices.Clone(w.PointMasses()), heat: captureHeat(w), joints: w.JointPaths(), ports: slices.Clone(w.Ports()),
 	}
 	for _, b := range w.Bodies() {
-		s.solids = append(s.solids, solid{b.Placed(), w.ColourOf(b.Material), b.Motion == rigid.Static})
+		s.solids = append(s.solids, solid{b.Placed(), w.ColourOf(&b), b.Motion == rigid.Static})
 	}
 	for _, p := range w.Particles() {
 		s.water = append(s.water, p.Pos.Wide())

@@ -27,7 +27,7 @@ type slot struct {
 	index   int
 	world   *world.World
 	memory  []float64 // the variables
-	scratch [4]float64
+	scratch []float64 // for any one property
 
 	seed, episode uint64
 	stream        uint64 // the episode's random numbers
@@ -71,7 +71,7 @@ func NewBatch(t *Task, count int, mode Autoreset, pool *num.Pool) *Batch {
 		b.Final = make([]float32, count*b.size)
 	}
 	for i := range b.slots {
-		b.slots[i] = &slot{index: i, world: t.template.Clone(), memory: make([]float64, t.memorySize), seed: uint64(i)}
+		b.slots[i] = &slot{index: i, world: t.template.Clone(), memory: make([]float64, t.memorySize), scratch: make([]float64, t.widest), seed: uint64(i)}
 	}
 	// Lanes are independent, so the cut changes no result. A heavy world is a chunk of its own.
 	lanes := num.FloorIn(mostLanes*lightWorld/float64(t.template.Footprint()), 1, min(mostLanes, num.Chunks(count, 8)))

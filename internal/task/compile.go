@@ -26,6 +26,7 @@ type Task struct {
 	reward, terminated            output
 	variables                     []variable // the first is the action
 	memorySize                    int
+	widest                        int // of the properties
 }
 
 // variable is numbers that a slot keeps for an episode. They start as zeros.
@@ -74,7 +75,7 @@ func (t *Task) buildTemplate(pool *num.Pool) error {
 		return err
 	}
 	if warnings := r.Warnings.List(); warnings != nil {
-		return input.Errorf("bad_task", "a task's scene may have no warning, and has: %s", warnings[0])
+		return input.Errorf("bad_task", "a task's scene may have no warning but those that a robot's ignore_warnings hides, and has: %s", warnings[0])
 	}
 	if t.template, err = scene.Build(pool); err != nil {
 		return err
@@ -142,7 +143,7 @@ func (c *compiler) compile(s *stage, field, text string, pick func(*binding) []e
 		return expr.Value{}
 	}
 	scope := c.template.Scope(&s.program, uint64(c.TicksPerStep), func(p world.Property) expr.Value {
-		if p.Passing && s != &c.act {
+		if c.widest = max(c.widest, p.Size); p.Passing && s != &c.act {
 			c.failf(field, text, "%s exists only within actions; to keep it, set a variable there", p.Name)
 		}
 		return expr.Vector(slices.Clone(pick(s.bind(p, 0)))...)

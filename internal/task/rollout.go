@@ -45,7 +45,7 @@ func (p *Plan) Roll(w *world.World, events world.Events) (out Outcome, err error
 	if c.err != nil {
 		return out, input.Recode("bad_rollouts", c.err)
 	}
-	slots, machine := []*slot{{world: w, stream: w.Config().Seed}}, ending.program.NewMachine(1)
+	slots, machine := []*slot{{world: w, scratch: make([]float64, c.widest), stream: w.Config().Seed}}, ending.program.NewMachine(1)
 	for failure == nil && out.Ticks < p.Ticks && !out.Met {
 		if failure = w.Tick(); failure == nil {
 			out.Ticks, slots[0].steps = out.Ticks+1, w.Now()

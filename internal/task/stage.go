@@ -28,6 +28,13 @@ type binding struct {
 
 func (b *binding) isVariable() bool { return b.Read == nil }
 
+func (b *binding) room(s *slot) []float64 {
+	if b.isVariable() {
+		return s.memory[b.offset:][:b.Size]
+	}
+	return s.scratch[:b.Size]
+}
+
 // output is an expression whose value the caller takes.
 type output struct {
 	field string
@@ -45,10 +52,8 @@ func (s *stage) run(m *expr.Machine, slots []*slot) {
 	}
 	for _, b := range s.bindings {
 		for lane, slot := range slots {
-			values := slot.scratch[:min(b.Size, len(slot.scratch))]
-			if b.isVariable() {
-				values = slot.memory[b.offset:]
-			} else {
+			values := b.room(slot)
+			if !b.isVariable() {
 				b.Read(slot.world, values)
 			}
 			for i, r := range b.inputs {
@@ -67,11 +72,7 @@ func (s *stage) run(m *expr.Machine, slots []*slot) {
 }
 
 func (b *binding) store(m *expr.Machine, lane int, slot *slot) error {
-	values := slot.scratch[:min(b.Size, len(slot.scratch))]
-	if b.isVariable() {
-		values = slot.memory[b.offset:][:b.Size]
-	}
-	inRange := true
+	values, inRange := b.room(slot), true
 	for i, r := range b.latest {
 		values[i] = m.Column(r)[lane]
 		inRange = inRange && values[i] >= b.Low && values[i] <= b.High

@@ -64,6 +64,10 @@ func (w *World) Checkpoint() []Section {
 	if w.hashGeometry(&geometry); geometry != 0 {
 		sections = append(sections, Section{"geometry", geometry, func() ([]byte, error) { return json.Marshal(w.geometryRows()) }})
 	}
+	var models state.Hash
+	if w.hashModels(&models); models != 0 {
+		sections = append(sections, Section{robotModels, models, func() ([]byte, error) { return json.Marshal(w.modelRows()) }})
+	}
 	if sections = slices.Concat(sections, w.entitySections(), w.gridSections()); len(w.laws) > 0 {
 		sections = append(sections, JSONSection("laws", nil, w.lawRows()))
 	}
@@ -125,7 +129,8 @@ func OpenCheckpoint(sections map[string][][]byte, pool *num.Pool) (*World, error
 	entities, entitiesErr := input.Parse(one("entities"))
 	laws, lawsErr := input.Parse(one("laws"))
 	cells, gridErr := input.Parse(one("grid"))
-	if err := errors.Join(geometryErr, queueErr, entitiesErr, lawsErr, gridErr, w.openLog(sections["log"], s.Forgotten)); err != nil {
+	models, modelsErr := input.Parse(one(robotModels))
+	if err := errors.Join(geometryErr, queueErr, entitiesErr, lawsErr, gridErr, modelsErr, w.loadModels(&r, models), w.openLog(sections["log"], s.Forgotten)); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(w.loadGeometry(&r, geometry), w.loadQueue(&r, queue), w.loadEntities(&r, entities, one), w.loadLaws(&r, laws), w.loadGrid(&r, cells, sections[gridCells])); err != nil {

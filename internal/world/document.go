@@ -76,6 +76,9 @@ func (w *World) Document() Document {
 	if rows := w.geometryRows(); rows != nil {
 		d["geometry"] = rows
 	}
+	if rows := w.modelRows(); rows != nil {
+		d[robotModels] = rows
+	}
 	if w.grid != nil {
 		d["grid"] = storedGrid{w.grid.Copy(nil)}
 	}

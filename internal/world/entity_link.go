@@ -130,6 +130,9 @@ func (c *court) pushLinks(areConstraints bool) error {
 		if !pos.Within(1e9) || !vel.Within(1e6) || b.Motion == rigid.Static && vel != (num.Vec3{}) {
 			return fmt.Errorf("entity %d would put its body at %v moving %v; it must be within 1e9 m and 1e6 m/s, and still if it is static", l.ID(l.row), pos, vel)
 		}
+		if b.Robot != 0 {
+			return fmt.Errorf("entity %d would move its body, but %w", l.ID(l.row), errLink)
+		}
 		b.Pos, b.Vel = pos, vel
 		c.w.rigid.Nudge(l.body)
 	}

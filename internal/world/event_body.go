@@ -169,6 +169,7 @@ type setBody struct {
 	Vel         *num.Vec3 `json:"vel,omitempty" limit:"1e6" doc:"m/s"`
 	AngVel      *num.Vec3 `json:"angvel,omitempty" limit:"1e4" doc:"rad/s, world frame"`
 	Temperature *float64  `json:"temperature,omitempty" range:"[0, 1e6]" doc:"K"`
+	Mass        *float64  `json:"mass,omitempty" range:"[1e-6, 1e15]" doc:"kg. Its inertia changes in proportion"`
 }
 
 // Validate refuses a zero quaternion.
@@ -184,15 +185,21 @@ func (e *setBody) apply(w *World, _ uint64) error {
 	if b.Motion == rigid.Static && (vel != num.Vec3{} || spin != num.Vec3{}) {
 		return fmt.Errorf("body %d is static, so its vel and angvel must stay zero", i)
 	}
-	b.Pos, b.Vel, b.Spin, b.Temperature = or(e.Pos, b.Pos), vel, spin, or(e.Temperature, b.Temperature)
+	moves := e.Pos != nil || e.Quat != nil || e.Vel != nil || e.AngVel != nil
+	if moves && b.Robot != 0 {
+		return errLink
+	}
+	b.Pos, b.Vel, b.Spin, b.Temperature, b.Mass = or(e.Pos, b.Pos), vel, spin, or(e.Temperature, b.Temperature), or(e.Mass, b.Mass)
 	if e.Quat != nil {
 		b.Rot = e.Quat.Unit()
 	}
 	if e.Pos != nil {
 		w.warnIfOutside(e.Type, b)
 	}
-	if e.Pos != nil || e.Quat != nil || e.Vel != nil || e.AngVel != nil {
+	if moves {
 		w.rigid.Disturb(i)
+	} else if e.Mass != nil {
+		w.rigid.Nudge(i)
 	}
 	return nil
 }

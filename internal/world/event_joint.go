@@ -138,6 +138,8 @@ func (e *addJoint) bodies(w *World) (child, parent int, err error) {
 		err = fmt.Errorf("a and b are both the body with id %d; they must differ", bodies[child].ID)
 	case bodies[child].Motion != rigid.Dynamic && (parent < 0 || bodies[parent].Motion != rigid.Dynamic):
 		err = errors.New("neither a nor b is dynamic; at least one must be")
+	case bodies[child].Jointed() || parent >= 0 && bodies[parent].Jointed():
+		err = errors.New("one of the bodies is a moving link of a robot; only its file's joints can hold that")
 	case len(w.rigid.Joints) >= MaxJoints:
 		err = fmt.Errorf("the world is full at %d joints", MaxJoints)
 	}
@@ -188,11 +190,11 @@ func (w *World) removeBody(index int) {
 
 // jointOutline returns the event that would make a joint again, with the bodies as they are. The new
 // joint's position starts from zero, so whatever is measured along it is shifted.
-func (w *World) jointOutline(index int, name string) Event {
+func (w *World) jointOutline(index int, name string, places []uint64) Event {
 	j, now := w.rigid.Joints[index], w.rigid.Measure(&w.rigid.Joints[index])
-	e := &addJoint{eventHeader: header("add_joint"), creation: creation{name}, Kind: jointKinds[j.Kind], A: Target{Body: new(uint64(j.Child))}, Collide: j.Collide}
+	e := &addJoint{eventHeader: header("add_joint"), creation: creation{name}, Kind: jointKinds[j.Kind], A: Target{Body: &places[j.Child]}, Collide: j.Collide}
 	if j.Parent >= 0 {
-		e.B = &Target{Body: new(uint64(j.Parent))}
+		e.B = &Target{Body: &places[j.Parent]}
 	}
 	shift := 0.0
 	switch e.Anchor, e.Axis = &now.ChildAnchor, &now.Axis; j.Kind {

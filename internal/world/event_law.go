@@ -9,6 +9,7 @@ import (
 	"worldsim/internal/format/input"
 	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/law"
+	"worldsim/internal/sim/robot"
 )
 
 type addLaw struct {
@@ -28,6 +29,15 @@ func (e *addLaw) review(r *input.Reader, p *prospect) error {
 	for _, thing := range l.named {
 		if names := p.names(); !names[thing.name] {
 			return r.Failf("", "names %s: %v", thing, expr.Unknown("name", thing.name, slices.Sorted(maps.Keys(names))))
+		}
+	}
+	for _, names := range l.robotJoints {
+		find := func(m *robot.Model) error {
+			_, err := m.AxisNamed(names[1])
+			return err
+		}
+		if err := p.tryOnRobot(r, &Target{Name: &names[0]}, find); err != nil {
+			return err
 		}
 	}
 	for i := range l.Templates {

@@ -65,8 +65,12 @@ func (e *remove) apply(w *World, _ uint64) error {
 	if err != nil {
 		return err
 	}
-	if i := w.bodyIndex(id); i >= 0 {
+	if i := w.bodyIndex(id); i >= 0 && w.rigid.Bodies[i].Robot != 0 {
+		return fmt.Errorf("the body with id %d is a link; remove its robot, which has id %d", id, w.rigid.Robots[w.rigid.Bodies[i].Robot-1].ID)
+	} else if i >= 0 {
 		w.removeBody(i)
+	} else if i := w.robotIndex(id); i >= 0 {
+		w.removeRobot(i)
 	} else if i := w.jointIndex(id); i >= 0 {
 		w.rigid.Drive(i)
 		w.rigid.Joints = slices.Delete(w.rigid.Joints, i, i+1)

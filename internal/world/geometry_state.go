@@ -19,6 +19,9 @@ type geometryRow struct {
 
 func (w *World) geometryRows() (rows []geometryRow) {
 	for i := range w.rigid.Bodies {
+		if w.rigid.Bodies[i].Robot != 0 {
+			continue // its model has it
+		}
 		switch shape := &w.rigid.Bodies[i].Shape; shape.Kind {
 		case collide.KindHull:
 			rows = append(rows, geometryRow{Body: i, Points: shape.Geometry.Points})
@@ -56,7 +59,7 @@ func (w *World) loadGeometryRow(r *input.Reader, v input.Value) error {
 	if err != nil {
 		return err
 	}
-	if row.Body >= len(w.rigid.Bodies) || w.rigid.Bodies[row.Body].Shape.Geometry != nil {
+	if row.Body >= len(w.rigid.Bodies) || w.rigid.Bodies[row.Body].Shape.Geometry != nil || w.rigid.Bodies[row.Body].Robot != 0 {
 		return r.Failf("body", "is %d; it must be one of the %d bodies, each listed once", row.Body, len(w.rigid.Bodies))
 	}
 	var built collide.Shape
@@ -79,7 +82,7 @@ func (w *World) loadGeometryRow(r *input.Reader, v input.Value) error {
 
 func (w *World) hashGeometry(h *state.Hash) {
 	for i := range w.rigid.Bodies {
-		if g := w.rigid.Bodies[i].Shape.Geometry; g != nil {
+		if g := w.rigid.Bodies[i].Shape.Geometry; g != nil && w.rigid.Bodies[i].Robot == 0 {
 			h.AddWords("geometry", uint64(i), g.Digest())
 		}
 	}

@@ -23,13 +23,14 @@ type rule struct {
 	id, digest uint64
 	name       string
 
-	matter     *matter           // what it is on, unless that is entities
-	archetype  *entity.Archetype // of the components that they must have
-	columns    []string          // the name of each of the subject's
-	properties []Property        // the uniforms
-	named      []namedThing
-	lookups    []string // columns that it reads of other entities
-	readsHeat  bool
+	matter      *matter           // what it is on, unless that is entities
+	archetype   *entity.Archetype // of the components that they must have
+	columns     []string          // the name of each of the subject's
+	properties  []Property        // the uniforms
+	named       []namedThing
+	robotJoints [][2]string // that it reads, by the names of the robot and of the joint
+	lookups     []string    // columns that it reads of other entities
+	readsHeat   bool
 }
 
 func (l *rule) String() string {

@@ -134,7 +134,7 @@ func (c *court) matterRowsOf(l *rule) *matterRows {
 	case l.Kind == law.Flux:
 		rows.skipped = func(b *rigid.Body) bool { return !holdsHeat(b) }
 	case l.sets("px", "py", "pz", "vx", "vy", "vz", "qx", "qy", "qz", "qw", "wx", "wy", "wz"):
-		rows.skipped = func(b *rigid.Body) bool { return b.Motion == rigid.Static }
+		rows.skipped = func(b *rigid.Body) bool { return b.Motion == rigid.Static || b.Robot != 0 }
 	}
 	return rows
 }

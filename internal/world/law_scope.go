@@ -88,6 +88,7 @@ func (l *rule) outside(p *expr.Program, uniform func(int) expr.Value, components
 	for _, f := range families(0) {
 		f.addToLaw(scope, l, bind)
 	}
+	addRobotsToLaw(scope, l, bind)
 	return scope
 }
 

@@ -67,7 +67,7 @@ func (c *court) pushBodies(h float64) error {
 	c.before.resting = w.rigid.Supported(c.before.resting)
 	err := sum(c, law.Force, law.Bodies, w.rigid.Bodies, &c.before.bodies, func(i int, b, before *rigid.Body, s *sums) {
 		var accel, spinAccel, shift, turn num.Vec3
-		if b.Motion == rigid.Dynamic {
+		if b.Motion == rigid.Dynamic && b.Robot == 0 {
 			if accel = forceOf(s).Scale(1 / b.Mass); !c.before.resting[i] {
 				accel = accel.Add(w.config.Gravity)
 			}

@@ -15,6 +15,7 @@ const (
 	MaxHeatSources  = 4096
 	MaxPorts        = 256 // emitters and drains
 	MaxJoints       = 65_536
+	MaxRobots       = 1024
 	MaxForces       = 65_536
 	MaxQueue        = 1 << 20
 	MaxLaws         = 256

@@ -52,7 +52,7 @@ func (w *World) Load(r *input.Reader, document input.Value) (*World, error) {
 }
 
 func (w *World) load(r *input.Reader, document input.Value) error {
-	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws", "grid"}
+	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws", "grid", robotModels}
 	for _, table := range w.columnTables() {
 		others = append(others, table.Name())
 	}
@@ -74,6 +74,9 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 	}
 	if list := document.Get("geometry"); !list.Absent() && (!list.IsList() || document.Get("rigid").Absent()) {
 		return r.Failf("geometry", "is %s; it must be a list, beside a rigid section", list)
+	}
+	if err := w.loadModels(r, document.Get(robotModels)); err != nil {
+		return err
 	}
 	if err := w.loadGeometry(r, document.Get("geometry")); err != nil {
 		return err
@@ -260,6 +263,7 @@ func (w *World) settleIDs(r *input.Reader, document input.Value) error {
 	}
 	list("rigid", len(w.rigid.Bodies), func(i int) *uint64 { return &w.rigid.Bodies[i].ID })
 	list("rigid", len(w.rigid.Joints), func(i int) *uint64 { return &w.rigid.Joints[i].ID })
+	list("rigid", len(w.rigid.Robots), func(i int) *uint64 { return &w.rigid.Robots[i].ID })
 	list("fluid", len(w.fluid.Ports), func(i int) *uint64 { return &w.fluid.Ports[i].ID })
 	list("nbody", len(w.nbody.Masses), func(i int) *uint64 { return &w.nbody.Masses[i].ID })
 	list("heat_sources", len(w.heat.Sources), func(i int) *uint64 { return &w.heat.Sources[i].ID })

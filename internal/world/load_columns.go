@@ -79,6 +79,8 @@ func mostRows(table string, bodies, particles int) int {
 		return MaxPorts
 	case "fluid", "fluid.heat":
 		return particles
+	case "rigid.robots":
+		return MaxRobots
 	case "rigid.joints":
 		return MaxJoints
 	case "nbody":

@@ -61,9 +61,6 @@ func (w *World) material(id uint8) ownMaterial {
 	return ownMaterial{m.Name, m.Density, m.SpecificHeat, m.Conductivity, vec(m.Colour[:]), rigid.Unset, rigid.Unset}
 }
 
-// ColourOf returns that of a mat_id.
-func (w *World) ColourOf(id uint8) num.Vec3 { return w.material(id).Colour }
-
 // OwnMaterials returns those that the world has defined, from FirstOwnMaterial on.
 func (w *World) OwnMaterials() (own []Material) {
 	for _, m := range w.materials {

@@ -34,11 +34,24 @@ func (w *World) Outline() Outline {
 	for i := range w.materials {
 		o.Events = append(o.Events, w.materials[i].event())
 	}
-	for i := range w.rigid.Bodies {
-		o.Events = append(o.Events, w.spawnOf(&w.rigid.Bodies[i], labels[w.rigid.Bodies[i].ID]))
+	var places []uint64 // that the bodies will have, since robots come after the others
+	for i, next := 0, uint64(0); i < len(w.rigid.Bodies); i++ {
+		if places = append(places, next); w.rigid.Bodies[i].Robot == 0 {
+			o.Events, next = append(o.Events, w.spawnOf(&w.rigid.Bodies[i], labels[w.rigid.Bodies[i].ID])), next+1
+		}
 	}
-	for i := range w.rigid.Joints {
-		o.Events = append(o.Events, w.jointOutline(i, labels[w.rigid.Joints[i].ID]))
+	for i, j := range w.rigid.Joints {
+		if w.rigid.Bodies[j.Child].Robot != 0 || j.Parent >= 0 && w.rigid.Bodies[j.Parent].Robot != 0 {
+			o.Losses = append(o.Losses, fmt.Sprintf("the joint with id %d is left out, as it holds a part of a robot", j.ID))
+			continue
+		}
+		o.Events = append(o.Events, w.jointOutline(i, labels[j.ID], places))
+	}
+	for i, r := range w.rigid.Robots {
+		o.Events = append(o.Events, w.robotOutline(i, labels[r.ID])...)
+	}
+	if len(w.rigid.Robots) > 0 {
+		o.Losses = append(o.Losses, "changes to the links of robots are left out, and so are the controls of one with no name")
 	}
 	if len(w.fluid.Particles) > 0 {
 		o.Events = append(o.Events, &spawnFluidBox{fluidSpawn{eventHeader: header("spawn_fluid_box")}, region{w.waterAsBox()}})

@@ -58,6 +58,13 @@ func scalarAttribute[T any](name string, low, high float64, field func(*T) *floa
 	}
 }
 
+func moveBody(w *World, b *rigid.Body, index int) error {
+	if b.Robot != 0 {
+		return errLink
+	}
+	return disturbBody(w, b, index)
+}
+
 func disturbBody(w *World, b *rigid.Body, index int) error {
 	if b.Motion == rigid.Static && (b.Vel != num.Vec3{} || b.Spin != num.Vec3{}) {
 		return errors.New("the body is static, so it must stay zero")
@@ -79,9 +86,9 @@ func bodyAttributes(forceTicks uint64) []attribute[rigid.Body] {
 		return a
 	}
 	return []attribute[body]{
-		vectorAttribute("pos", 1e9, func(b *body) *num.Vec3 { return &b.Pos }, disturbBody),
-		vectorAttribute("vel", 1e6, func(b *body) *num.Vec3 { return &b.Vel }, disturbBody),
-		vectorAttribute("angvel", 1e4, func(b *body) *num.Vec3 { return &b.Spin }, disturbBody),
+		vectorAttribute("pos", 1e9, func(b *body) *num.Vec3 { return &b.Pos }, moveBody),
+		vectorAttribute("vel", 1e6, func(b *body) *num.Vec3 { return &b.Vel }, moveBody),
+		vectorAttribute("angvel", 1e4, func(b *body) *num.Vec3 { return &b.Spin }, moveBody),
 		scalarAttribute("mass", lightestBody, 1e15, func(b *body) *float64 { return &b.Mass }, disturbBody),
 		coefficient("friction", 10, func(b *body) *float64 { return &b.Friction }, func(c *RigidConfig) float64 { return c.Friction }),
 		coefficient("restitution", 1, func(b *body) *float64 { return &b.Restitution }, func(c *RigidConfig) float64 { return c.Restitution }),
@@ -110,7 +117,7 @@ func writeQuat(w *World, b *rigid.Body, index int, from []float64) error {
 		return errors.New("a rotation is [x, y, z, w] with a length near 1")
 	}
 	b.Rot = q.Unit()
-	return disturbBody(w, b, index)
+	return moveBody(w, b, index)
 }
 
 func massAttributes() []attribute[nbody.Mass] {
@@ -184,11 +191,8 @@ func (f *family[T]) property(a attribute[T], name string, id uint64, hint int) P
 
 // callable returns the function that takes a name, and gives a thing with some members.
 func (f *family[T]) callable(membersOf func(name string) (expr.Scope, error)) func() expr.Value {
-	return expr.Callable(func(args []expr.Value) (expr.Value, error) {
-		if len(args) != 1 || args[0].Kind != expr.Text {
-			return expr.Value{}, fmt.Errorf(`it takes one name in quotes, as in %s("a")`, f.function)
-		}
-		members, err := membersOf(args[0].Text)
+	return partNamed(f.function, func(name string) (expr.Value, error) {
+		members, err := membersOf(name)
 		return expr.Value{Kind: expr.Thing, Text: "a " + f.function, Members: members}, err
 	})
 }
@@ -264,6 +268,7 @@ func (w *World) Scope(program *expr.Program, forceTicks uint64, bind func(Proper
 	for _, f := range families(forceTicks) {
 		f.addTo(scope, w, bind)
 	}
+	w.addRobotsTo(scope, bind)
 	if w.grid != nil {
 		scope["grid"] = func() expr.Value { return gridThing(bind) }
 	}

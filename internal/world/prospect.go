@@ -41,6 +41,11 @@ func (p *prospect) names() map[string]bool {
 		}
 		for event := range p.coming {
 			p.allNames[nameOf(event)] = true
+			if e, hasLinks := event.(*spawnRobot); hasLinks {
+				for _, name := range e.linkNames() {
+					p.allNames[name] = true
+				}
+			}
 		}
 		delete(p.allNames, "")
 	}

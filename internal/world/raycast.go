@@ -53,7 +53,7 @@ type RayTargets struct {
 func (w *World) RayTargets() RayTargets {
 	t := RayTargets{shapes: make([]collide.Placed, len(w.rigid.Bodies)), ids: make([]uint64, len(w.rigid.Bodies))}
 	for i := range w.rigid.Bodies {
-		t.shapes[i], t.ids[i] = w.rigid.Bodies[i].Placed(), w.rigid.Bodies[i].ID
+		t.shapes[i], t.ids[i] = w.rigid.Bodies[i].Solid(), w.rigid.Bodies[i].ID
 	}
 	if w.config.Container {
 		t.walls = new(w.config.Bounds)

@@ -75,6 +75,15 @@ func (w *World) JointPaths() [][4]num.Vec3 {
 			paths[i][3] = w.rigid.Bodies[j.Parent].Pos
 		}
 	}
+	for i := range w.rigid.Robots {
+		p := w.rigid.Pose(i)
+		for k := 2; k < len(p.Links); k++ { // a link with no shape is drawn as the way from its parent
+			l, own, parent := &p.Links[k], &p.Frames[k], &p.Frames[p.Links[k].Parent]
+			if l.Parent > 0 && (len(l.Solids) == 0 && l.Mass > 0 || len(p.Links[l.Parent].Solids) == 0) {
+				paths = append(paths, [4]num.Vec3{own.Middle, own.Pos, own.Pos, parent.Pos})
+			}
+		}
+	}
 	return paths
 }
 

@@ -18,7 +18,7 @@ func (w *World) placedBodies() []collide.Placed {
 	}
 	*w.placed = num.Resize(*w.placed, len(w.rigid.Bodies))
 	for i := range *w.placed {
-		(*w.placed)[i] = w.rigid.Bodies[i].Placed()
+		(*w.placed)[i] = w.rigid.Bodies[i].Solid()
 	}
 	return *w.placed
 }

@@ -3,6 +3,7 @@ package world
 import (
 	"worldsim/internal/num"
 	"worldsim/internal/sim/collide"
+	"worldsim/internal/sim/rigid"
 )
 
 // kindNames is in the order of collide.Kind.
@@ -34,6 +35,9 @@ type BodyShape struct {
 	Centre   *num.Vec3   `json:"center_of_mass,omitempty" doc:"Of a hull or compound, in the frame that it was given in, m"`
 	Material string      `json:"material"`
 	Motion   string      `json:"motion" enum:"dynamic static kinematic"`
+	Robot    uint64      `json:"robot,omitempty" doc:"The id of the one that it is a link of"`
+	Colour   *num.Vec3   `json:"color,omitempty" doc:"A link's own, as linear RGB"`
+	Ghost    bool        `json:"ghost,omitempty" doc:"Nothing touches it"`
 }
 
 func sizesOf(shape *collide.Shape) solidShape {
@@ -81,7 +85,22 @@ func (w *World) Shapes() []BodyShape {
 				s.Parts = append(s.Parts, partShape{describeSolid(&piece.Shape), piece.Pos, g.Parts[k].Rot.Unit()})
 			}
 		}
+		if b.Robot != 0 {
+			s.Robot, s.Colour, s.Ghost = w.rigid.Robots[b.Robot-1].ID, w.ownColour(&b), b.Ghost
+		}
 		shapes[i] = s
 	}
 	return shapes
+}
+
+func (w *World) ownColour(b *rigid.Body) *num.Vec3 {
+	if b.Robot == 0 {
+		return nil
+	}
+	return w.rigid.Robots[b.Robot-1].Model.Links[b.Link].Colour
+}
+
+// ColourOf returns a body's, as linear RGB.
+func (w *World) ColourOf(b *rigid.Body) num.Vec3 {
+	return or(w.ownColour(b), w.material(b.Material).Colour)
 }

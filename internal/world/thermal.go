@@ -10,6 +10,7 @@ import (
 	"worldsim/internal/sim/fluid"
 	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/rigid"
+	"worldsim/internal/sim/robot"
 )
 
 // Walls is the thermal condition of each face of the bounds. Null insulates.
@@ -61,8 +62,10 @@ func (w *Walls) faces() (faces [6]heat.Wall) {
 	return faces
 }
 
-// holdsHeat is false for a mesh, which has no inside.
-func holdsHeat(b *rigid.Body) bool { return b.Shape.Kind != collide.KindMesh }
+// holdsHeat is false for a mesh, which has no inside, and for a robot's link that has no shape or no mass.
+func holdsHeat(b *rigid.Body) bool {
+	return b.Shape.Kind != collide.KindMesh && !b.Ghost && (b.Robot == 0 || b.Mass > robot.Weightless)
+}
 
 // hasHeat reports whether anything is, or is about to be, away from ambient.
 func (w *World) hasHeat() bool {

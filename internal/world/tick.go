@@ -210,9 +210,12 @@ func (w *World) moveWithWater(duration float64, bodySubsteps int, budget *int) e
 
 func (w *World) describeSolid(i int) {
 	b := &w.rigid.Bodies[i]
-	w.solids[i] = fluid.Solid{Placed: b.Placed()}
+	w.solids[i] = fluid.Solid{Placed: b.Solid()}
+	if b.Ghost {
+		return
+	}
 	w.solids[i].Vel, w.solids[i].Spin = w.rigid.Velocity(i)
 	if b.Motion == rigid.Dynamic {
-		w.solids[i].Mass = b.Mass
+		w.solids[i].Mass = w.rigid.MassFelt(b)
 	}
 }

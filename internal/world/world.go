@@ -117,7 +117,7 @@ func New(config Config, pool *num.Pool) *World {
 }
 
 // tableCount is the number of tables, so that a list of them can live on the stack.
-const tableCount = 15
+const tableCount = 19
 
 // tables lists all of the state that has rows. A table named "a.b" is meaningless without "a".
 func (w *World) tables(list *[tableCount]state.Table) []state.Table {
@@ -157,12 +157,13 @@ func (w *World) ShareMemory(with *World) { w.rigid.ShareMemory(&with.rigid) }
 
 // Footprint returns a rough count of the bytes that a copy takes once it is running.
 func (w *World) Footprint() int {
+	const perRobot = 8000
 	const bare, perBody, perParticle, perMass, perCell, perCommand = 6000, 4000, 170, 120, 240, 32
 	cells := 0
 	if w.hasHeat() {
 		cells = w.heat.Cells()
 	}
-	return bare + w.config.GridBytes() + w.geometryBytes() + w.entities.Bytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
+	return bare + perRobot*len(w.rigid.Robots) + w.config.GridBytes() + w.geometryBytes() + w.entities.Bytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
 		perCell*cells + perCommand*len(w.queue.waiting)
 }
 
@@ -176,6 +177,7 @@ func (w *World) Hash() string {
 	h.AddWords("heat.res", uint64(w.heat.Res[0]), uint64(w.heat.Res[1]), uint64(w.heat.Res[2]))
 	w.config.addTo(&h)
 	w.hashGeometry(&h)
+	w.hashModels(&h)
 	w.hashLaws(&h)
 	if w.entities.AddTo(&h); w.lastEntity != 0 {
 		h.AddWords("last_entity", w.lastEntity)

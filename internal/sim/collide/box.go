@@ -29,7 +29,7 @@ func (m *Manifold) boxAndBox(a, b *Placed, margin float64) {
 	if edges.gap <= faceGap+bias+float64(0.02*math.Abs(faceGap)) {
 		if faceB.gap > faceA.gap+bias {
 			m.clipToFace(b, a, &faceB, margin)
-			m.flip()
+			m.Flip()
 		} else {
 			m.clipToFace(a, b, &faceA, margin)
 		}
@@ -178,4 +178,17 @@ func (m *Manifold) keepWidest(points []Point, tie float64) {
 	side, _ := m.Normal.Cross(second.Sub(first)).Direction(num.Vec3{})
 	take(tie, func(p Point) float64 { return p.OnB.Dot(side) })
 	take(tie, func(p Point) float64 { return -p.OnB.Dot(side) })
+}
+
+// FaceUnder returns the plane of a box's face, if b lies outside it and, with a margin, within its edges. The box is then a wall to b.
+func (p *Placed) FaceUnder(b *Placed, margin float64) (normal num.Vec3, offset float64, isOver bool) {
+	if p.Kind != KindBox {
+		return normal, 0, false
+	}
+	local := p.Local(b.Pos)
+	beyond := local.Abs().Sub(p.Size)
+	face := beyond.LargestAxis()
+	normal = p.Rot[face].Scale(sign(local.At(face)))
+	isOver = beyond.At(face) > 0 && max(beyond.At((face+1)%3), beyond.At((face+2)%3)) < -b.Bound-margin
+	return normal, normal.Dot(p.Pos) + p.Size.At(face), isOver
 }

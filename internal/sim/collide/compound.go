@@ -36,12 +36,26 @@ func Compound(parts []Part) Shape {
 		share, axes := p.Volume()/g.volume, p.PrincipalAxes()
 		moments := p.Inertia(share)
 		for k, axis := range axes {
-			addOuter(&spread, axis, float64((moments.X+moments.Y+moments.Z)/2)-moments.At(k))
+			spread.AddOuter(axis, float64((moments.X+moments.Y+moments.Z)/2)-moments.At(k))
 		}
-		addOuter(&spread, p.Pos, share)
+		spread.AddOuter(p.Pos, share)
 		bound = max(bound, p.Pos.Len()+p.Bound)
 	}
 	g.setInertia(spread)
+	return g.seal(KindCompound, bound)
+}
+
+// Weighted returns a compound whose mass is not spread evenly. The centre of mass is in the frame of the parts,
+// and spread is the mean of r·rᵀ about it.
+func Weighted(parts []Part, centre num.Vec3, spread num.Mat3) Shape {
+	g, bound := Compound(parts).Geometry, 0.0
+	for i := range g.pieces {
+		p := &g.pieces[i]
+		p.Pos = p.Pos.Add(g.Centre.Sub(centre))
+		bound = max(bound, p.Pos.Len()+p.Bound)
+	}
+	g.setInertia(spread)
+	g.Centre, g.moments = centre, g.moments.Max(num.Splat(1e-12))
 	return g.seal(KindCompound, bound)
 }
 

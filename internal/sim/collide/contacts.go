@@ -27,7 +27,7 @@ func Contacts(into []Manifold, a, b *Placed, travel num.Vec3, margin float64) []
 			into = Contacts(into, b, a, travel.Neg(), margin)
 		}
 		for i := first; i < len(into); i++ {
-			into[i].flip()
+			into[i].Flip()
 		}
 		return into
 	}

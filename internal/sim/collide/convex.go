@@ -239,9 +239,9 @@ func (m *Manifold) convexAndConvex(a, b *convex, margin float64) {
 	case ours.normal.Dot(m.Normal) >= -theirs.normal.Dot(m.Normal):
 		m.clipOnto(&ours, &theirs, margin, slack)
 	default:
-		m.flip()
+		m.Flip()
 		m.clipOnto(&theirs, &ours, margin, slack)
-		m.flip()
+		m.Flip()
 	}
 	if m.Count == 0 || m.Points[0].Gap > m.Gap+float64(20*slack) { // the features missed the deepest point
 		m.Count = min(m.Count, MaxPoints-1)

@@ -103,30 +103,10 @@ func boxOf(points ...num.Vec3) num.Box {
 	return box
 }
 
-// addOuter adds weight·v·vᵀ to a tensor.
-func addOuter(tensor *num.Mat3, v num.Vec3, weight float64) {
-	for i := range tensor {
-		tensor[i] = tensor[i].AddScaled(v, v.At(i)*weight)
-	}
-}
-
-// setInertia finds the principal moments by Jacobi's rotations, from the mean of r·rᵀ about the centre of mass.
+// setInertia finds the principal moments from the mean of r·rᵀ about the centre of mass.
 func (g *Geometry) setInertia(spread num.Mat3) {
-	axes, turned := num.NoRotation().Mat(), false
-	entry := func(i, j int) float64 { return axes[i].Dot(spread.Apply(axes[j])) }
-	for step := range 60 {
-		i, j := step%3, (step+1)%3
-		off := entry(i, j)
-		if math.Abs(off) <= 1e-12*(entry(i, i)+entry(j, j)) {
-			continue
-		}
-		theta := (entry(j, j) - entry(i, i)) / (off + off)
-		t := sign(theta) / (math.Abs(theta) + math.Sqrt(float64(theta*theta)+1))
-		c := 1 / math.Sqrt(float64(t*t)+1)
-		axes[i], axes[j], turned = axes[i].AddScaled(axes[j], -t).Scale(c), axes[j].AddScaled(axes[i], t).Scale(c), true
-	}
-	x, y, z := entry(0, 0), entry(1, 1), entry(2, 2)
-	if g.moments = num.V(y+z, x+z, x+y); turned {
+	s, axes := spread.Principal()
+	if g.moments, g.axes = num.V(s.Y+s.Z, s.X+s.Z, s.X+s.Y), nil; axes != num.NoRotation().Mat() {
 		g.axes = &axes
 	}
 }

@@ -228,14 +228,14 @@ func (g *Geometry) weighHull(skin []*skinTriangle, points []num.Vec3) (centre nu
 		volume, sum := a.Dot(b.Cross(c))/6, a.Add(b).Add(c)
 		g.volume, g.area, centre = g.volume+volume, g.area+t.area, centre.AddScaled(sum, volume/4)
 		for _, v := range [4]num.Vec3{a, b, c, sum} {
-			addOuter(&spread, v, volume/20)
+			spread.AddOuter(v, volume/20)
 		}
 	}
 	centre = centre.Scale(1 / g.volume)
 	for i := range spread {
 		spread[i] = spread[i].Scale(1 / g.volume)
 	}
-	addOuter(&spread, centre, -1)
+	spread.AddOuter(centre, -1)
 	g.setInertia(spread)
 	for i, v := range g.vertices {
 		g.vertices[i] = v.Sub(centre)

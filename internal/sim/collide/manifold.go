@@ -32,8 +32,8 @@ func (m *Manifold) add(onB num.Vec3, gap, margin float64) {
 	}
 }
 
-// flip exchanges the roles of A and B.
-func (m *Manifold) flip() {
+// Flip exchanges the roles of A and B.
+func (m *Manifold) Flip() {
 	m.Normal = m.Normal.Neg()
 	for i := range m.Count {
 		p := &m.Points[i]
@@ -51,7 +51,7 @@ func (m *Manifold) Between(a, b *Placed, margin float64) {
 		m.add(b.Pos.AddScaled(m.Normal, -b.Bound), m.Gap, margin)
 	case b.Kind > KindBox && a.Kind == KindSphere:
 		m.Between(b, a, margin)
-		m.flip()
+		m.Flip()
 	case a.Kind > KindBox || b.Kind > KindBox:
 		ours, theirs := convexOf(a), convexOf(b)
 		m.convexAndConvex(&ours, &theirs, margin)
@@ -61,7 +61,7 @@ func (m *Manifold) Between(a, b *Placed, margin float64) {
 		m.boxAndRound(a, b, margin)
 	case b.Kind == KindBox:
 		m.boxAndRound(b, a, margin)
-		m.flip()
+		m.Flip()
 	default:
 		m.roundAndRound(a, b, margin)
 	}

@@ -121,6 +121,10 @@ func (c *compiler) translate(node ast.Node) (Value, error) {
 		if name, ok := n.Callee.(*ast.IdentifierNode); ok {
 			return c.call(name.Value, n.Arguments)
 		}
+		if method, ok := n.Callee.(*ast.MemberNode); ok {
+			callee, err := c.member(method)
+			return c.invoke(strings.Trim(method.Property.String(), `"`), callee, err, n.Arguments)
+		}
 	case *ast.MemberNode:
 		return c.member(n)
 	case *ast.SliceNode:
@@ -152,6 +156,10 @@ func (c *compiler) withOperands(what string, f func([]Value) (Value, error), nod
 
 func (c *compiler) call(name string, arguments []ast.Node) (Value, error) {
 	callee, err := c.lookUp(name)
+	return c.invoke(name, callee, err, arguments)
+}
+
+func (c *compiler) invoke(name string, callee Value, err error, arguments []ast.Node) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}

@@ -49,7 +49,21 @@ type Body struct {
 	Motion      Motion   `col:"motion"`
 	Group       uint8    `col:"group"`
 	Ignores     uint64   `col:"ignores"` // bit k is set if it passes through the bodies of group k
+	Ghost       bool     `col:"ghost"`   // nothing touches it
+	Robot       int32    `col:"robot"`   // 1 more than the index of the one that it is a link of, or 0
+	Link        int32    `col:"link"`
 	Shape       collide.Shape
+}
+
+// Jointed reports whether a robot's joints move the body.
+func (b *Body) Jointed() bool { return b.Robot != 0 && b.Motion == Dynamic }
+
+// Solid is Placed for all that touches the body. A ghost's is a speck that is out of reach.
+func (b *Body) Solid() collide.Placed {
+	if b.Ghost {
+		return collide.Placed{Shape: collide.Sphere(1e-9), Pos: num.Splat(-1e12), Rot: num.NoRotation().Mat()}
+	}
+	return b.Placed()
 }
 
 // Placed returns the body's shape where the body is.
@@ -75,6 +89,10 @@ func (b *Body) inertiaAxes() num.Mat3 {
 // Strike gives a dynamic body an impulse through its centre, N·s, and an angular one, N·m·s.
 func (s *System) Strike(body int, impulse, angularImpulse num.Vec3) {
 	b := &s.Bodies[body]
+	if b.Jointed() {
+		s.strikeLink(b, impulse, angularImpulse)
+		return
+	}
 	b.Vel, b.Spin = b.Vel.AddScaled(impulse, 1/b.Mass), b.Spin.Add(b.SpinFrom(angularImpulse))
 	s.wake(body)
 }
@@ -85,12 +103,12 @@ func (b *Body) SpinFrom(angularImpulse num.Vec3) num.Vec3 {
 	return axes.Apply(axes.Unapply(angularImpulse).Div(b.Shape.Inertia(b.Mass)))
 }
 
-// awake reports whether the solver moves the body.
-func (b *Body) awake() bool { return b.Motion == Dynamic && b.Island == 0 }
+// awake reports whether the solver moves the body by itself.
+func (b *Body) awake() bool { return b.Motion == Dynamic && b.Island == 0 && b.Robot == 0 }
 
 // moving reports whether the body may change place in this step.
 func (b *Body) moving() bool {
-	return b.awake() || b.Motion == Kinematic && (b.Vel != num.Vec3{} || b.Spin != num.Vec3{})
+	return b.Motion == Dynamic && b.Island == 0 || b.Motion == Kinematic && (b.Vel != num.Vec3{} || b.Spin != num.Vec3{})
 }
 
 // Force is a push that lasts a number of ticks.
@@ -147,6 +165,12 @@ type System struct {
 	loads  []load   // sorted by pair
 	demand []demand // at most one row
 
+	// Each robot has a run of each of the other three, in order.
+	Robots    []Robot
+	positions []float64
+	dofs      []Dof
+	controls  []Control
+
 	solver *solver // scratch: rebuilt by Begin from the rows above
 }
 
@@ -158,7 +182,8 @@ func (s *System) JointTable() state.Table { return jointSchema.Bind(&s.Joints) }
 
 // AppendTables appends everything that the next tick reads.
 func (s *System) AppendTables(tables []state.Table) []state.Table {
-	return append(tables, s.BodyTable(), forceSchema.Bind(&s.Forces), loadSchema.Bind(&s.loads), demandSchema.Bind(&s.demand), s.JointTable())
+	tables = append(tables, s.BodyTable(), forceSchema.Bind(&s.Forces), loadSchema.Bind(&s.loads), demandSchema.Bind(&s.demand), s.JointTable())
+	return append(tables, robotSchema.Bind(&s.Robots), positionSchema.Bind(&s.positions), dofSchema.Bind(&s.dofs), controlSchema.Bind(&s.controls))
 }
 
 // Remove deletes a body with its forces and joints, and moves the last body into its place.
@@ -248,14 +273,18 @@ func (s *System) Check() error {
 		}
 	}
 	for i := range s.Joints {
-		if problem := s.Joints[i].problem(n); problem != "" {
+		j := &s.Joints[i]
+		if problem := j.problem(n); problem != "" {
 			return fmt.Errorf("rigid.joints: row %d: %s", i, problem)
+		}
+		if s.Bodies[j.Child].Jointed() || j.Parent >= 0 && s.Bodies[j.Parent].Jointed() {
+			return fmt.Errorf("rigid.joints: row %d joins a moving link of a robot, which only its own joints may", i)
 		}
 	}
 	if len(s.demand) > 1 {
 		return fmt.Errorf("rigid.stiffness: has %d rows; at most 1 is allowed", len(s.demand))
 	}
-	return nil
+	return s.checkRobots()
 }
 
 func (b *Body) problem() string {

@@ -101,7 +101,7 @@ func (s *System) fillPatch(chunk, first, end int) {
 			if higher != b {
 				break
 			}
-			if v.proxies[a].Meets(&v.proxies[b]) {
+			if v.proxies[a].Meets(&v.proxies[b]) && (len(s.dofs) == 0 || !v.movers[a].jointed && !v.movers[b].jointed) {
 				p.pairs++
 				s.meetBody(p, a, b, &loads)
 			}
@@ -160,7 +160,7 @@ func (s *System) meetBody(p *patch, a, b int32, loads *[]load) {
 // collides is false for bodies that a filter or a joint keeps from colliding.
 func (s *System) collides(a, b int32) bool {
 	first, second := &s.Bodies[a], &s.Bodies[b]
-	if first.Ignores>>second.Group&1 != 0 || second.Ignores>>first.Group&1 != 0 {
+	if first.Ghost || second.Ghost || first.Ignores>>second.Group&1 != 0 || second.Ignores>>first.Group&1 != 0 {
 		return false
 	}
 	_, joined := slices.BinarySearch(s.solver.joined, collide.PairOf(a, b))

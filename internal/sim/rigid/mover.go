@@ -16,6 +16,7 @@ type mover struct {
 	turned                num.Vec3 // the part of turn already in the body's orientation
 
 	moving     bool
+	jointed    bool // its robot moves it
 	tracked    bool // its place is needed in every substep
 	precesses  bool
 	pushed     bool    // by water, in this substep
@@ -51,6 +52,10 @@ func (s *System) loadMovers(_, first, end int) {
 	v := s.solver
 	for i := first; i < end; i++ {
 		b, m := &s.Bodies[i], &v.movers[i]
+		if b.Jointed() {
+			s.loadLink(i)
+			continue
+		}
 		v.placed[i] = b.Placed()
 		*m = mover{vel: b.Vel, spin: b.Spin, kickedVel: b.Vel, kickedSpin: b.Spin, tracked: v.Tracked}
 		if b.Motion == Dynamic {
@@ -59,6 +64,19 @@ func (s *System) loadMovers(_, first, end int) {
 		s.loadMass(i)
 		s.loadProxy(i)
 	}
+}
+
+// loadLink leaves the margin and the proxy's bounds to widen.
+func (s *System) loadLink(i int) {
+	b, m, p := &s.Bodies[i], &s.solver.movers[i], &s.solver.placed[i]
+	p.Shape, p.Pos = b.Shape, b.Pos
+	p.Rot.SetRotation(b.Rot)
+	if !m.jointed { // nothing writes the rest of a link's
+		*m = mover{}
+	}
+	m.vel, m.spin, m.moving, m.jointed = b.Vel, b.Spin, true, true
+	proxy := &s.solver.proxies[i]
+	proxy.Bounds.Min, proxy.Bounds.Max, proxy.Travel, proxy.Static = b.Pos, b.Pos, num.Vec3{}, true
 }
 
 func (s *System) loadMass(i int) {
@@ -86,7 +104,7 @@ func (s *System) loadProxy(i int) {
 	}
 	bounds, travel := v.placed[i].Bounds().Grow(m.margin), m.vel.Scale(v.duration)
 	swept := num.Box{Min: bounds.Min.Add(travel.Min(num.Vec3{})), Max: bounds.Max.Add(travel.Max(num.Vec3{}))}
-	v.proxies[i] = collide.Proxy{Bounds: swept, Travel: travel, Static: b.Motion != Dynamic}
+	v.proxies[i] = collide.Proxy{Bounds: swept, Travel: travel, Static: b.Motion != Dynamic || b.Robot != 0}
 }
 
 // loadForces holds each force's torque fixed for the step.
@@ -95,6 +113,9 @@ func (s *System) loadForces() {
 	for i := range s.Forces {
 		f := &s.Forces[i]
 		m := &v.movers[f.Body]
+		if m.jointed {
+			continue
+		}
 		m.accel = m.accel.AddScaled(f.Force, m.invMass)
 		if f.Torque != (num.Vec3{}) || f.Arm != (num.Vec3{}) {
 			m.spinAccel = m.spinAccel.Add(m.invInertia.apply(f.Torque.Add(v.placed[f.Body].Rot.Apply(f.Arm).Cross(f.Force))))
@@ -140,7 +161,7 @@ func (s *System) drift(_, first, end int) {
 	v := s.solver
 	for i := first; i < end; i++ {
 		m := &v.movers[i]
-		if !m.moving {
+		if !m.moving || m.jointed {
 			continue
 		}
 		m.shift, m.turn = m.shift.AddScaled(m.vel, v.substep), m.turn.AddScaled(m.spin, v.substep)

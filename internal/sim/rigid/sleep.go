@@ -97,7 +97,7 @@ func (s *System) updateSleep() {
 			b.Still = 0
 		}
 	}
-	if !drowsy || !v.moving {
+	if !drowsy || !v.moving || !v.loose {
 		return
 	}
 	s.findIslands()

@@ -2,6 +2,7 @@ package rigid
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"worldsim/internal/num"
@@ -40,12 +41,20 @@ type solver struct {
 	pass    pass
 	demands []demandFor
 	islands []island
+
+	forest forest
+	posed  Posed
+	loose  bool // some body that no robot moves is moving
 }
 
 // ShareMemory makes a small system work in another's memory, which the cache then still holds.
 // The two must never step at the same time.
 func (s *System) ShareMemory(with *System) {
-	if len(s.Bodies) <= collide.FewProxies { // a larger one gains more from its own list of pairs
+	free := len(s.Bodies)
+	for i := range s.Robots {
+		free -= len(s.Robots[i].Model.Links) - 1
+	}
+	if free <= collide.FewProxies { // a larger one gains more from its own list of pairs
 		s.solver = with.solver
 	}
 }
@@ -76,16 +85,20 @@ func (s *System) eachBody(work func(s *System, chunk, first, end int)) {
 	s.inChunks(0, len(s.Bodies), bodiesPerChunk, work)
 }
 
-// Begin starts a step of the given duration: it finds the contacts and returns how many
-// substeps they need. The caller then takes at least that many, in any lengths that add up to
-// the duration, and calls End. Zero means that nothing moves.
-func (s *System) Begin(run *num.Runner, settings *Settings, duration float64) (substeps int, err error) {
+func (s *System) workspace() *solver {
 	if s.solver == nil {
 		s.solver = &solver{}
 		k := &s.solver.pass
 		k.deepestBias, k.agreed, k.one, k.tiny = everyLane(-fastestPush), everyLane(agreedSpeed), everyLane(1), everyLane(1e-100)
 	}
-	v, n := s.solver, len(s.Bodies)
+	return s.solver
+}
+
+// Begin starts a step of the given duration: it finds the contacts and returns how many
+// substeps they need. The caller then takes at least that many, in any lengths that add up to
+// the duration, and calls End. Zero means that nothing moves.
+func (s *System) Begin(run *num.Runner, settings *Settings, duration float64) (substeps int, err error) {
+	v, n := s.workspace(), len(s.Bodies)
 	v.Settings, v.run, v.duration, v.substep = *settings, run, duration, duration
 	s.wakeDriven()
 	v.moving, v.sleepers, v.obstacles = false, false, false
@@ -104,6 +117,16 @@ func (s *System) Begin(run *num.Runner, settings *Settings, duration float64) (s
 	}
 	s.loadForces()
 	s.listJoined()
+	if v.loose, v.forest.touches.list = true, v.forest.touches.list[:0]; len(s.dofs) > 0 {
+		s.plant()
+		s.findTouches()
+		v.loose = slices.ContainsFunc(v.forest.touches.obstacles, func(body int32) bool { return v.movers[body].moving })
+	}
+	if !v.loose {
+		v.batches, v.points, v.links = v.batches[:0], v.points[:0], v.links[:0]
+		v.demands = v.demands[:0]
+		return s.chooseStiffness(), nil
+	}
 	if err := s.findContacts(); err != nil || run.Abandoned() {
 		v.moving = false
 		return 0, err
@@ -124,6 +147,10 @@ func (s *System) prepare() {
 	v.pass.h = everyLane(v.substep)
 	s.sweep((*System).warmBatches)
 	s.loadLinks()
+	for i := range v.forest.touches.list {
+		t := &v.forest.touches.list[i]
+		t.pushFree(t.grip.AddScaled(t.normal, t.push).Scale(v.substep))
+	}
 	s.eachBody((*System).guessFromWarmth)
 }
 
@@ -134,6 +161,10 @@ func (s *System) Velocity(body int) (vel, spin num.Vec3) {
 
 // Push gives a body an impulse from the water, ahead of a substep. A sleeper wakes for the next step.
 func (s *System) Push(body int, impulse, angularImpulse num.Vec3) {
+	if t := s.treeOf(int32(body)); t != nil {
+		s.pushLink(t, s.Bodies[body].Link, impulse, angularImpulse)
+		return
+	}
 	m := &s.solver.movers[body]
 	m.jolt(impulse.Scale(m.invMass), m.invInertia.apply(angularImpulse))
 	m.pushed, m.wet = true, true
@@ -143,13 +174,29 @@ func (s *System) Push(body int, impulse, angularImpulse num.Vec3) {
 func (s *System) Substep(h float64) {
 	v := s.solver
 	v.substep, v.lastSubstep = h, v.substep
-	v.resolveImpacts(h)
-	s.eachBody((*System).kick)
-	soft := v.springFor(h)
-	s.solveJoints(soft)
+	soft, hasTrees := springOf(v.frequency, h), len(s.dofs) > 0
+	if v.loose {
+		v.resolveImpacts(h)
+		s.eachBody((*System).kick)
+		s.solveJoints(soft)
+	}
+	if hasTrees {
+		s.kickTrees(h)
+		s.solveTrees(false)
+	}
 	s.solveContacts(soft, false)
-	s.eachBody((*System).drift)
-	s.relaxJoints()
+	if hasTrees {
+		s.driftTrees(h)
+	}
+	if v.loose {
+		s.eachBody((*System).drift)
+		s.relaxJoints()
+	}
+	if hasTrees {
+		s.solveTrees(true)
+		s.countTouches(h / v.duration)
+		s.endSubstep(h)
+	}
 	s.solveContacts(rigidSpring, true)
 }
 
@@ -172,7 +219,7 @@ func (s *System) solveContacts(overlap spring, relaxing bool) {
 // End finishes the step. It fails if a body has left the range of numbers.
 func (s *System) End() error {
 	v := s.solver
-	if v.moving {
+	if v.moving && v.loose {
 		s.eachBody((*System).storeMovers)
 		for i := 0; v.lost.Load() && i < len(s.Bodies); i++ {
 			if !s.Bodies[i].inRange() {
@@ -181,7 +228,12 @@ func (s *System) End() error {
 		}
 		s.rememberLoads()
 	}
-	if v.Sleep && len(v.movers) > 0 {
+	if v.moving && len(s.dofs) > 0 {
+		if err := s.endTrees(); err != nil {
+			return err
+		}
+	}
+	if v.Sleep && len(v.movers) > 0 && (v.loose || v.Tracked) {
 		s.updateSleep()
 	}
 	return nil
@@ -190,7 +242,7 @@ func (s *System) End() error {
 func (s *System) storeMovers(_, first, end int) {
 	v := s.solver
 	for i := first; i < end; i++ {
-		if b, m := &s.Bodies[i], &v.movers[i]; m.moving {
+		if b, m := &s.Bodies[i], &v.movers[i]; m.moving && !m.jointed {
 			if s.place(i); m.invMass != 0 {
 				s.stopShort(i)
 			}

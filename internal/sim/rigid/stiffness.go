@@ -41,11 +41,11 @@ type spring struct{ biasRate, massScale, leak float64 }
 // rigidSpring stops motion into a contact, and does nothing about overlap.
 var rigidSpring = spring{massScale: 1}
 
-func (v *solver) springFor(h float64) spring {
-	phase := float64(v.frequency * h)
+func springOf(frequency, h float64) spring {
+	phase := float64(frequency * h)
 	damping := 2*dampingRatio + phase
 	leak := 1 / (1 + float64(phase*damping))
-	return spring{v.frequency / damping, 1 - leak, leak}
+	return spring{frequency / damping, 1 - leak, leak}
 }
 
 // demandFor is the ω² that some contacts need.
@@ -82,7 +82,7 @@ func (s *System) chooseStiffness() int {
 		all = demandFor{max(all.load, d.load), max(all.neighbour, d.neighbour), max(all.give, d.give)}
 	}
 	// Blows and wedged bodies can press harder than everything weighs, but do not sag for long.
-	weight := 0.0
+	touching, weight := s.touchDemand()
 	for i := 0; i < len(s.Bodies) && len(v.batches) > 0; i++ {
 		if v.movers[i].invMass != 0 {
 			weight += float64(s.Bodies[i].Mass * v.movers[i].accel.Len())
@@ -90,7 +90,7 @@ func (s *System) chooseStiffness() int {
 	}
 	perSubstep, fewest := phasePerSubstep/v.duration, v.Substeps
 	affordable := float64(max(pileWork/(laneCount*len(v.points)+1), pileSubsteps)) * perSubstep
-	wanted := min(math.Sqrt(min(all.load, weight*all.give)), affordable)
+	wanted := min(math.Sqrt(max(min(all.load, weight*all.give), touching)), affordable)
 	if len(s.demand) > 0 {
 		wanted = max(wanted, min(float64(demandDecay*s.demand[0].Frequency), affordable))
 	}
@@ -104,5 +104,10 @@ func (s *System) chooseStiffness() int {
 	if v.frequency > least {
 		s.demand = append(s.demand, demand{v.frequency})
 	}
-	return num.Steps(v.frequency, perSubstep)
+	substeps := num.Steps(v.frequency, perSubstep)
+	if f := &v.forest; len(s.dofs) > 0 {
+		f.substeps = num.Chunks(substeps, f.strides)
+		f.left, substeps = f.substeps, f.substeps*f.strides
+	}
+	return substeps
 }

@@ -1,0 +1,186 @@
+package blueprint
+
+import (
+	"errors"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"worldsim/internal/format/input"
+	"worldsim/internal/format/mesh"
+	"worldsim/internal/num"
+)
+
+// Files finds one that a robot's file names, or returns nil. The importers reach no other.
+type Files func(name string) []byte
+
+// PathOf returns the folders and the file that a name has, with no scheme, and with either kind of slash.
+func PathOf(name string) []string {
+	if _, rest, hasScheme := strings.Cut(name, "://"); hasScheme {
+		name = rest
+	}
+	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' })
+	return slices.DeleteFunc(parts, func(part string) bool { return part == "." || part == ".." })
+}
+
+// Uploaded finds a file among some by its name, or else by the longest ending of its path, in any letter case.
+func Uploaded(files input.Object[[]byte]) Files {
+	paths := make([][]string, len(files))
+	for i, file := range files {
+		paths[i] = PathOf(strings.ToLower(file.Key))
+	}
+	return func(name string) (found []byte) {
+		if i := files.Index(name); i >= 0 {
+			return files[i].Value
+		}
+		wanted, best := PathOf(strings.ToLower(name)), 0
+		for i, parts := range paths {
+			shared := 0
+			for shared < min(len(parts), len(wanted)) && parts[len(parts)-1-shared] == wanted[len(wanted)-1-shared] {
+				shared++
+			}
+			if shared > best {
+				found, best = files[i].Value, shared
+			}
+		}
+		return found
+	}
+}
+
+// Mesh is what a robot needs of one.
+type Mesh struct {
+	Corners []num.Vec3 // nearly all of its convex hull
+	// Exact is that of a closed surface at 1 kg/m³. Rough, which is MuJoCo's default, also suits one with holes.
+	Exact, Rough Matter
+}
+
+const mostTriangles = 2_000_000
+
+// The reasons that a mesh is left out. Any other is an error in its file.
+var (
+	ErrMissing = errors.New("was not among the files")
+	ErrFormat  = errors.New("is neither STL nor OBJ")
+)
+
+// Meshes reads each file once.
+type Meshes struct {
+	Files Files
+	read  map[*byte]*Mesh
+}
+
+// Open returns the mesh of a name.
+func (m *Meshes) Open(name string) (*Mesh, error) {
+	extension := strings.ToLower(path.Ext(name))
+	if extension != ".stl" && extension != ".obj" {
+		return nil, ErrFormat
+	}
+	file := m.Files(name)
+	if len(file) == 0 {
+		return nil, ErrMissing
+	}
+	if known := m.read[&file[0]]; known != nil {
+		return known, nil
+	}
+	var surface mesh.Mesh
+	var err error
+	if extension == ".stl" {
+		surface, err = mesh.ReadSTL(string(file), mostTriangles)
+	} else {
+		surface, err = mesh.ReadOBJ(string(input.FileText(file)), mostTriangles)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if m.read == nil {
+		m.read = map[*byte]*Mesh{}
+	}
+	m.read[&file[0]] = MeshOf(surface)
+	return m.read[&file[0]], nil
+}
+
+// MeshOf weighs a surface as tetrahedra from the centroid of its area.
+func MeshOf(surface mesh.Mesh) *Mesh {
+	var apex num.Vec3
+	area := 0.0
+	for _, t := range surface.Triangles {
+		a, b, c := surface.Vertices[t[0]], surface.Vertices[t[1]], surface.Vertices[t[2]]
+		weight := b.Sub(a).Cross(c.Sub(a)).Len()
+		apex, area = apex.AddScaled(a.Add(b).Add(c), weight/3), area+weight
+	}
+	apex = apex.Scale(1 / max(area, 1e-300))
+	m := &Mesh{Corners: outermost(surface.Vertices), Exact: weigh(surface, apex, true)}
+	m.Rough = weigh(surface, weigh(surface, apex, false).Centre, false)
+	return m
+}
+
+func weigh(surface mesh.Mesh, apex num.Vec3, isSigned bool) (m Matter) {
+	for _, t := range surface.Triangles {
+		a, b, c := surface.Vertices[t[0]].Sub(apex), surface.Vertices[t[1]].Sub(apex), surface.Vertices[t[2]].Sub(apex)
+		volume, sum := a.Dot(b.Cross(c))/6, a.Add(b).Add(c)
+		if !isSigned {
+			volume = math.Abs(volume)
+		}
+		m.Mass, m.Centre = m.Mass+volume, m.Centre.AddScaled(sum, volume/4)
+		for _, corner := range [4]num.Vec3{a, b, c, sum} {
+			m.Spread.AddOuter(corner, volume/20)
+		}
+	}
+	if m.Mass == 0 {
+		return Matter{Centre: apex}
+	}
+	m.Centre = m.Centre.Scale(1 / m.Mass)
+	m.Spread.AddOuter(m.Centre, -m.Mass)
+	m.Centre = m.Centre.Add(apex)
+	return m.Times(math.Copysign(1, m.Mass)) // the triangles may face inwards
+}
+
+// Directions returns some that cover a sphere evenly: a cube's 26, and a Fibonacci spiral.
+func Directions() (directions []num.Vec3) {
+	const spiral, goldenAngle = 100, 2.399963229728653
+	for i := range 27 {
+		if d := num.V(float64(i%3-1), float64(i/3%3-1), float64(i/9-1)); d != (num.Vec3{}) {
+			directions = append(directions, d.Scale(1/d.Len()))
+		}
+	}
+	for i := range spiral {
+		z := float64(2*i+1)/spiral - 1
+		sin, cos := num.SinCos(float64(goldenAngle * float64(i)))
+		directions = append(directions, num.V(cos, sin, 0).Scale(math.Sqrt(1-float64(z*z))).With(2, z))
+	}
+	return directions
+}
+
+// outermost keeps the farthest vertex in each of the Directions, as if the mesh were as long every way.
+func outermost(vertices []num.Vec3) (corners []num.Vec3) {
+	const few = 128
+	if len(vertices) <= few {
+		return vertices
+	}
+	box := num.Box{Min: vertices[0], Max: vertices[0]}
+	for _, v := range vertices {
+		box = box.Union(num.Box{Min: v, Max: v})
+	}
+	for _, d := range Directions() {
+		d = d.Div(box.Size().Max(num.Splat(1e-12)))
+		best, most := vertices[0], math.Inf(-1)
+		for _, v := range vertices {
+			if along := v.Dot(d); along > most {
+				best, most = v, along
+			}
+		}
+		if !slices.Contains(corners, best) {
+			corners = append(corners, best)
+		}
+	}
+	return corners
+}
+
+// HullOf returns the solid of some corners, scaled.
+func HullOf(corners []num.Vec3, scale num.Vec3, pose num.Pose) Solid {
+	solid := Solid{Kind: Hull, Pose: pose, Points: make([]num.Vec3, len(corners))}
+	for i, corner := range corners {
+		solid.Points[i] = corner.Mul(scale)
+	}
+	return solid
+}
