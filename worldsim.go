@@ -103,7 +103,7 @@ type World struct{ w *world.World }
 
 // strictly makes an error of what the HTTP API would warn of.
 func strictly(r *input.Reader, err error) error {
-	if warnings := r.Warnings.List(); err == nil && len(warnings) > 0 {
+	if warnings := r.Warnings.Slips(); err == nil && len(warnings) > 0 {
 		return errors.New(strings.Join(warnings, "; "))
 	}
 	return err
@@ -126,6 +126,7 @@ func (e *Engine) NewWorld(scene string) (*World, error) {
 	if failures := w.EventErrors(); len(failures) > 0 {
 		return nil, errors.New(strings.Join(failures, "; "))
 	}
+	w.Warn(r.Warnings.List()...)
 	return &World{w}, nil
 }
 
@@ -148,7 +149,7 @@ func (e *Engine) Open(snapshot []byte) (*World, error) {
 
 // Apply applies a JSON list of events now: all of them, or none, and none may have a tick. It returns the id of what each creates, or 0.
 func (w *World) Apply(events string) ([]uint64, error) {
-	parsed, err := w.w.ParseEvents(events)
+	parsed, remarks, err := w.w.ParseEvents(events)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +157,7 @@ func (w *World) Apply(events string) ([]uint64, error) {
 	ids, _, err := changed.Apply(parsed)
 	if err == nil {
 		before := w.w.TakeNotices()
-		changed.Warn(before.All.List()...)
+		changed.Warn(append(before.All.List(), remarks...)...)
 		w.w = changed
 	}
 	return ids, err

@@ -130,7 +130,7 @@ func (c *call) change(reply any, change func(*host.Live, *world.World) error) er
 
 // enforceStrict must be called after a request is read and before it changes anything.
 func (c *call) enforceStrict() error {
-	if warnings := c.Warnings.List(); c.strict && len(warnings) > 0 {
+	if warnings := c.Warnings.Slips(); c.strict && len(warnings) > 0 {
 		return input.Errorf("bad_request", "strict=true refuses what would be a warning: %s", strings.Join(warnings, "; "))
 	}
 	return nil

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 
+	"worldsim/internal/format/blueprint"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/num"
@@ -67,6 +68,7 @@ type dynamicsRequest struct {
 	QVel      *world.Values `json:"qvel,omitempty"`
 	Torque    *world.Values `json:"torque,omitempty" doc:"On each degree of freedom, with no gear or bound"`
 	Jacobians []spot        `json:"jacobians,omitempty" range:"[0, 64]" doc:"The points to give them for"`
+	WithModel bool          `json:"with_model,omitempty" doc:"Add the model, which later requests can send in place of the files"`
 }
 
 // Validate imports the robot.
@@ -102,6 +104,8 @@ type dynamicsReply struct {
 	MassMatrixDiag numberList   `json:"mass_matrix_diag"`
 	QAcc           numberList   `json:"qacc" doc:"Solves M·qacc + bias_torque = torque + passive_torque, with no contact, limit, dry friction or mimic"`
 	Jacobians      []jacobian   `json:"jacobians"`
+
+	Model *blueprint.Robot `json:"model,omitempty"`
 }
 
 type jacobian struct {
@@ -118,7 +122,9 @@ func robotDynamics(_ *call, request *dynamicsRequest) (dynamicsReply, error) {
 		return dynamicsReply{}, asBadRequest(err)
 	}
 	reply := dynamicsReply{Gravity: *request.Gravity, NQ: len(q), NV: len(v), QPos: append([]float64{}, q...), GravityTorque: world.AsNumbers(m.Holding(q, *request.Gravity))}
-	reply.describe(m)
+	if reply.describe(m); request.WithModel {
+		reply.Model = m.Blueprint
+	}
 	m.Weigh(v, *request.Gravity)
 	passive, diagonal := make([]float64, len(v)), make([]float64, len(v))
 	m.AddSprings(passive, q)

@@ -74,8 +74,8 @@ func (t *Task) buildTemplate(pool *num.Pool) error {
 	if err != nil {
 		return err
 	}
-	if warnings := r.Warnings.List(); warnings != nil {
-		return input.Errorf("bad_task", "a task's scene may have no warning but those that a robot's ignore_warnings hides, and has: %s", warnings[0])
+	if warnings := r.Warnings.Slips(); warnings != nil {
+		return input.Errorf("bad_task", "a task's scene may have no warning, and has: %s", warnings[0])
 	}
 	if t.template, err = scene.Build(pool); err != nil {
 		return err
@@ -87,7 +87,7 @@ func (t *Task) buildTemplate(pool *num.Pool) error {
 		return input.Errorf("bad_task", "%s", failures[0])
 	}
 	notices := t.template.TakeNotices()
-	t.Adjustments = notices.All.List()
+	t.Adjustments = append(r.Warnings.List(), notices.All.List()...)
 	return nil
 }
 

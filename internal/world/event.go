@@ -183,9 +183,11 @@ func (Events) Schema(s input.Schemas) input.Schema {
 // ParseEvents reads a JSON list of events, and refuses anything that would be a warning.
 func ParseEvents(text string) (Events, error) { return parseEvents(&input.Reader{}, text) }
 
-// ParseEvents may also name the world's own materials.
-func (w *World) ParseEvents(text string) (Events, error) {
-	return parseEvents(w.reader(), text)
+// ParseEvents may also name the world's own materials, and returns any remarks.
+func (w *World) ParseEvents(text string) (Events, []string, error) {
+	r := w.reader()
+	events, err := parseEvents(r, text)
+	return events, r.Warnings.List(), err
 }
 
 func parseEvents(r *input.Reader, text string) (events Events, err error) {
@@ -193,7 +195,7 @@ func parseEvents(r *input.Reader, text string) (events Events, err error) {
 	if err == nil {
 		err = r.DecodeKey("events", v, &events)
 	}
-	if warnings := r.Warnings.List(); err == nil && len(warnings) > 0 {
+	if warnings := r.Warnings.Slips(); err == nil && len(warnings) > 0 {
 		err = input.Errorf("bad_events", "%s", warnings[0])
 	}
 	return events, err

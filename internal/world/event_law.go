@@ -76,7 +76,7 @@ func readFired(r *input.Reader, t *law.Template, values []float64) (Event, error
 	if err != nil {
 		return nil, err
 	}
-	if warnings := r.Warnings.List(); len(warnings) > 0 {
+	if warnings := r.Warnings.Slips(); len(warnings) > 0 {
 		return nil, input.Errorf("", "%s", warnings[0])
 	}
 	switch event.(type) {

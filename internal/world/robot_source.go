@@ -63,7 +63,7 @@ func (s *RobotSource) Compile(r *input.Reader) (*robot.Model, error) {
 	}
 	for _, warning := range log.Warnings.List() {
 		if !quiet {
-			r.Warnf("", "%s", "has a robot that is not all as its file says: "+warning)
+			r.Warnings.Remark(r.Path(field) + ": " + warning)
 		}
 	}
 	return model, nil

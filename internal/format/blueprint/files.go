@@ -109,8 +109,10 @@ func MeshOf(surface mesh.Mesh) *Mesh {
 		apex, area = apex.AddScaled(a.Add(b).Add(c), weight/3), area+weight
 	}
 	apex = apex.Scale(1 / max(area, 1e-300))
-	m := &Mesh{Corners: outermost(surface.Vertices), Exact: weigh(surface, apex, true)}
-	m.Rough = weigh(surface, weigh(surface, apex, false).Centre, false)
+	centre := weigh(surface, apex, false).Centre
+	m := &Mesh{outermost(surface.Vertices), weigh(surface, apex, true), weigh(surface, centre, false)}
+	m.Rough.Spread.AddOuter(m.Rough.Centre.Sub(centre), m.Rough.Mass) // MuJoCo keeps the centre of the first weighing
+	m.Rough.Centre = centre
 	return m
 }
 

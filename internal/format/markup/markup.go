@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func placeOf(file string, line int) string {
 	if file == "" {
 		return fmt.Sprint("line ", line)
 	}
-	return fmt.Sprintf("line %d of %q", line, input.Shorten(file))
+	return fmt.Sprintf("line %d of %q", line, input.Shorten(path.Base(file)))
 }
 
 // Parse returns the outermost element, or nil if it fails.

@@ -20,7 +20,7 @@ const (
 
 var support = markup.Support{
 	Attributes: map[string]string{
-		"mujoco": "model", "default": "class", "option": "gravity timestep", "material": "class rgba", "mesh": "class file scale vertex face inertia refpos refquat",
+		"mujoco": "model", "default": "class", "option": "gravity timestep", "flag": "gravity", "material": "class rgba", "mesh": "class file scale vertex face inertia refpos refquat",
 		"compiler": "angle eulerseq coordinate inertiafromgeom inertiagrouprange settotalmass boundmass boundinertia balanceinertia autolimits meshdir assetdir",
 		"body":     turned + "childclass gravcomp", "frame": turned + "childclass", "inertial": turned + "mass diaginertia fullinertia", "site": turned + "class fromto",
 		"joint": "class type pos axis ref range limited damping frictionloss stiffness springref armature actuatorfrcrange actuatorfrclimited joint coef joint1 joint2 polycoef active",
@@ -133,6 +133,11 @@ func (r *reader) readSettings() {
 	option := r.merged("option")
 	r.compiler, r.Name, r.SelfCollision = r.merged("compiler"), r.root.Text("model"), true
 	r.Gravity, r.Timestep = new(option.Vector("gravity", num.V(0, 0, -9.81))), option.Size("timestep", 0.002)
+	for _, flag := range r.within("option", "flag") {
+		if flag.Choice("gravity", "enable", "disable") == "disable" {
+			r.Gravity = &num.Vec3{}
+		}
+	}
 	if r.compiler.Choice("angle", "degree", "radian") == "radian" {
 		r.radians = 1
 	}

@@ -18,6 +18,10 @@ func (r *reader) bodyNamed(e *markup.Element, attribute string) int {
 	return max(i, 0)
 }
 
+func (r *reader) isMocap(name string) bool {
+	return slices.ContainsFunc(r.Links, func(l blueprint.Link) bool { return l.Name == name && l.Source.Flag("mocap") })
+}
+
 func (r *reader) readConstraints() {
 	for _, e := range r.within("contact", "exclude") {
 		r.Apart = append(r.Apart, [2]int{r.bodyNamed(e, "body1"), r.bodyNamed(e, "body2")})
@@ -26,6 +30,8 @@ func (r *reader) readConstraints() {
 		switch {
 		case r.classed(e, "", "equality").Choice("active", "true", "false") == "false":
 			e.Warnf("is not active, and nothing can switch it on, so it was left out")
+		case e.Name != "joint" && (r.isMocap(e.Text("body1")) || r.isMocap(e.Text("body2"))):
+			e.Warnf("ties the robot to a mocap body, which is not supported, so it was left out; drive the joints instead")
 		case e.Name != "joint":
 			e.Failf("closes a kinematic loop, which is not supported; the bodies must make a tree, and an equality may only tie one joint to another")
 		default:

@@ -172,7 +172,9 @@ func (t *tree) weigh(f *forest, gravity num.Vec3) {
 		t.v[i], t.scratch[i] = state[i].Vel, state[i].Vel+float64(state[i].Accel*f.stride/2)
 	}
 	copy(t.ahead, t.Q)
-	t.Advance(t.ahead, t.v, lead)
+	if lead > 0 {
+		t.Advance(t.ahead, t.v, lead)
+	}
 	t.Place(t.Mount, t.ahead)
 	t.drive()
 	t.Weigh(t.scratch, gravity)

@@ -1,6 +1,9 @@
 package robot
 
 import (
+	"math"
+	"slices"
+
 	"worldsim/internal/num"
 )
 
@@ -30,6 +33,7 @@ type Motion struct {
 	Pushes []Push    // for Weigh
 	Bias   []float64 // from Weigh: the forces that would keep every velocity as it is
 	lumps  []lump
+	placed []float64  // the mount and the positions that the Frames are of
 	turns  []num.Quat // of the hinges
 	matrix []float64  // for each dof, its entries with those of its Chain
 	scales []float64  // 1/√D of the factors
@@ -37,13 +41,15 @@ type Motion struct {
 
 // Reset readies the memory for a model, with the masses of its file.
 func (m *Motion) Reset(model *Model) {
-	links, dofs := len(model.Links), len(model.Dofs)
-	m.Model, m.Masses, m.Frames, m.lumps = model, num.Resize(m.Masses, links), num.Resize(m.Frames, links), num.Resize(m.lumps, links)
-	m.Axes, m.Bias, m.scales, m.matrix = num.Resize(m.Axes, dofs), num.Resize(m.Bias, dofs), num.Resize(m.scales, dofs), num.Resize(m.matrix, model.entries)
+	if links, dofs := len(model.Links), len(model.Dofs); m.Model != model {
+		m.Model, m.Masses, m.Frames, m.lumps = model, num.Resize(m.Masses, links), num.Resize(m.Frames, links), num.Resize(m.lumps, links)
+		m.Axes, m.Bias, m.scales, m.matrix = num.Resize(m.Axes, dofs), num.Resize(m.Bias, dofs), num.Resize(m.scales, dofs), num.Resize(m.matrix, model.entries)
+		m.turns, m.placed = num.Resize(m.turns, dofs), m.placed[:0]
+	}
 	for i := range model.Links {
 		m.Masses[i] = model.Links[i].Weight
 	}
-	m.Pushes, m.turns = m.Pushes[:0], num.Resize(m.turns, dofs)
+	m.Pushes = m.Pushes[:0]
 }
 
 func vectorAt(list []float64, at int32) num.Vec3 { return num.V(list[at], list[at+1], list[at+2]) }
@@ -60,6 +66,9 @@ func PutQuat(q []float64, at int32, rot num.Quat) {
 
 // Place finds the frames and the axes for some positions.
 func (m *Motion) Place(mount num.Pose, q []float64) {
+	if m.isPlacedAt(mount, q) { // a step often starts where the last one ended
+		return
+	}
 	if m.Origin = mount.Pos; m.shift >= 0 {
 		m.Origin = mount.Apply(vectorAt(q, int32(m.shift)))
 	}
@@ -85,6 +94,17 @@ func (m *Motion) Place(mount num.Pose, q []float64) {
 		f.Mat.SetRotation(f.Rot)
 		f.Middle = f.Pos.AddScaled(f.Mat[0], l.Middle.X).AddScaled(f.Mat[1], l.Middle.Y).AddScaled(f.Mat[2], l.Middle.Z)
 	}
+}
+
+// isPlacedAt also notes the place for the next time. It compares bits, so that no result depends on its answer.
+func (m *Motion) isPlacedAt(mount num.Pose, q []float64) bool {
+	pose := [...]float64{mount.Pos.X, mount.Pos.Y, mount.Pos.Z, mount.Rot.X, mount.Rot.Y, mount.Rot.Z, mount.Rot.W}
+	same := func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
+	if len(m.placed) > 0 && slices.EqualFunc(m.placed[len(pose):], q, same) && slices.EqualFunc(m.placed[:len(pose)], pose[:], same) {
+		return true
+	}
+	m.placed = append(append(m.placed[:0], pose[:]...), q...)
+	return false
 }
 
 func (m *Motion) take(j *move, f *Frame, q []float64) {

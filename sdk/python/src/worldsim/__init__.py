@@ -1,13 +1,16 @@
 """Client for WorldSim, a database for physics. Units are SI, and +y is up.
 
 `launch()` starts a private server, and `Client` reaches one that is running. Training
-environments are in `worldsim.gym`, entities in `worldsim.ecs`, and grid rules in `worldsim.grid`.
+environments are in `worldsim.gym`, entities in `worldsim.ecs`, grid rules in `worldsim.grid`,
+and the robot builder in `worldsim.robotics`.
 """
 
 from ._columns import Columns, State
 from ._errors import WorldSimError, WorldSimWarning
 from ._geometry import Hit
 from ._grid import Grid
+from ._robot import Robot, RobotModel
+from ._robot_files import robot_source
 from ._server import launch
 from ._things import Body, Joint, Source
 from ._world import World
@@ -21,6 +24,8 @@ __all__ = [
     "Grid",
     "Hit",
     "Joint",
+    "Robot",
+    "RobotModel",
     "Source",
     "State",
     "World",
@@ -28,4 +33,5 @@ __all__ = [
     "WorldSimWarning",
     "__version__",
     "launch",
+    "robot_source",
 ]

@@ -64,7 +64,7 @@ class Body(_Thing):
         return self._read("angvel")
 
     def set(self, **fields: Any) -> None:
-        """Set any of pos, quat, vel, angvel and temperature."""
+        """Set any of pos, quat, vel, angvel, temperature and mass."""
         self._send("set_body", **fields)
 
     def apply_force(self, force: Vector | None = None, ticks: int = 1, **fields: Any) -> None:

@@ -16,6 +16,8 @@ from ._geometry import Hit, mesh_file_field, pair_rays
 from ._grid import Grid
 from ._history import arrow_table, run_sql
 from ._picture import Picture
+from ._robot import Robot
+from ._robot_files import RobotFile, robot_source
 from ._things import Body, Joint, Source
 from ._transport import path_of, with_query
 
@@ -107,6 +109,14 @@ class World:
     def joint(self, which: str | Joint) -> Joint:
         """Like `body`, for a joint."""
         return Joint(self, which.id if isinstance(which, Joint) else self._find("joints", "joint", which))
+
+    def spawn_robot(self, file: RobotFile, pos: Vector = (0, 0, 0), **fields: Any) -> Robot:
+        """Add a URDF or MJCF robot, from its text or its path. What the import leaves out is a `WorldSimWarning`."""
+        return Robot(self, self._create("spawn_robot", pos=pos, **robot_source(file), **fields))
+
+    def robot(self, which: str | Robot) -> Robot:
+        """Like `body`, for a robot."""
+        return Robot(self, which.id if isinstance(which, Robot) else self._find("robots", "robot", which))
 
     def contacts(self) -> list[dict[str, Any]]:
         """Return the points, normals and forces of the last tick."""

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._columns import decode
 from ._errors import WorldSimError, warn_of
+from ._robot import RobotModel
+from ._robot_files import RobotFile, robot_source
 from ._scene import Scene, scene_text
 from ._transport import Transport, path_of, with_query
 from ._world import World
@@ -69,6 +71,10 @@ class Client:
         """Create a paused world, and return its handle. A misspelt key is an error."""
         body = {"config": config, "name": name, "auto_start": False}
         return World(self, self._http.json("POST", "/v1/worlds?strict=true", body)["id"])
+
+    def robot_model(self, file: RobotFile, **options: Any) -> RobotModel:
+        """Return the mechanics of a URDF or MJCF robot, from its text or its path. The options are `spawn_robot`'s."""
+        return RobotModel(self, {**robot_source(file), **options})
 
     def load_scene(self, scene: Scene) -> World:
         """Create a paused world from WDL, as text, a dict or a `Path`, with everything in it spawned."""

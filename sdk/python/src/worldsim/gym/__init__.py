@@ -12,5 +12,6 @@ from ._world_env import WorldSimEnv
 
 _builtin.REACH.register("worldsim/Reach-v0")
 _builtin.CART_POLE.register("worldsim/CartPole-v0")
+_builtin.ANT.register("worldsim/Ant-v0")
 
 __all__ = ["Task", "TaskEnv", "TaskVectorEnv", "WorldSimEnv"]

@@ -1,5 +1,9 @@
 """The tasks that come with the package."""
 
+from pathlib import Path
+
+import gymnasium
+import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from ._task import Task
@@ -64,4 +68,27 @@ CART_POLE = Task(
     reward="1",
     terminated=f"abs({_CART}.position) > 2.4 or abs({_POLE}.position) > 12 * pi / 180",
     max_steps=500,
+)
+
+_ANT, _FORWARD = "robot('ant')", "body('ant/torso').pos.x"
+_ANT_FILE = Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets" / "ant.xml"
+_TOUCH, _HEALTHY = f"clamp({_ANT}.contact_wrenches, -1, 1)", f"({_ANT}.qpos[2] >= 0.2 and {_ANT}.qpos[2] <= 1)"
+
+# The model, spaces, reward and start of Gymnasium's Ant-v5.
+ANT = Task(
+    scene={
+        "world": {"dt": 0.01, "gravity": [0, -9.81, 0], "container": False, "systems": {"rigid": {"substeps": 1}}},
+        "events": [{"type": "spawn_robot", "name": "ant", "xml": _ANT_FILE.read_text("utf-8"), "ignore_warnings": True}],
+    },
+    randomize={
+        f"{_ANT}.qpos": f"uniform({_ANT}.qpos0 - 0.1, {_ANT}.qpos0 + 0.1)",
+        f"{_ANT}.qvel": f"normal({_ANT}.qvel, 0.1)",
+    },
+    action_space=Box(-1, 1, (8,)),
+    actions={f"{_ANT}.controls": "action", "before": _FORWARD},
+    ticks_per_step=5,
+    observations=[f"{_ANT}.qpos[2:]", f"{_ANT}.qvel", _TOUCH],
+    observation_dtype=np.float64,
+    reward=f"{_HEALTHY} + ({_FORWARD} - before) / 0.05 - 0.5 * dot(action, action) - 5e-4 * dot({_TOUCH}, {_TOUCH})",
+    terminated=f"not {_HEALTHY}",
 )

@@ -80,7 +80,7 @@ class Slots:
         self._whole_actions = not np.issubdtype(task.action_space.dtype, np.floating)
         self._seeded = np.zeros(count, bool)
         self._over = np.zeros(count, bool)
-        self.observation_space = Box(-np.inf, np.inf, (self._size,), np.float32)
+        self.observation_space = Box(-np.inf, np.inf, (self._size,), task.observation_dtype)
         self.steps_per_second: float = 1 / created["step_time"]
 
     def __reduce__(self) -> NoReturn:
@@ -94,6 +94,7 @@ class Slots:
         reply, n = bytearray(self._http.raw("POST", f"{self._path}/{route}", body, media)), self.count
         flags = np.frombuffer(reply, np.bool_, offset=len(reply) - 2 * n)
         rows = np.frombuffer(reply, "<f4", (len(reply) - 10 * n) // 4, 8 * n).reshape(-1, self._size)
+        rows = rows.astype(self._task.observation_dtype, copy=False)
         return Step(rows[:n], np.frombuffer(reply, "<f8", n), flags[:n], flags[n:], rows[n:])
 
     def reset(self, seeds: Sequence[int | None], mask: ArrayLike | None = None) -> Observations:

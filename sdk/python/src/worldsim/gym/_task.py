@@ -31,6 +31,7 @@ class Task:
         markers: Points to mark in pictures.
         max_steps: The steps after which an episode is truncated, or None for never.
         ticks_per_step: How many ticks an action lasts.
+        observation_dtype: float32, or float64 to match another environment's space. That adds no precision.
     """
 
     scene: Scene
@@ -43,12 +44,15 @@ class Task:
     markers: Sequence[str] = ()
     max_steps: int | None = 1000
     ticks_per_step: int = 1
+    observation_dtype: type[np.floating[Any]] = np.float32
 
     def __post_init__(self) -> None:
         if not isinstance(self.action_space, (Box, Discrete)):
             raise TypeError(f"action_space is {self.action_space!r}; it must be a gymnasium.spaces.Box or Discrete")
         if not isinstance(self.terminated, str):
             raise TypeError(f"terminated is {self.terminated!r}; it must be an expression, as a string")
+        if self.observation_dtype not in (np.float32, np.float64):
+            raise TypeError(f"observation_dtype is {self.observation_dtype!r}; it must be np.float32 or np.float64")
         if self.max_steps is not None and self.max_steps < 1:
             raise ValueError(f"max_steps is {self.max_steps}; it must be at least 1, or None")
 
