@@ -75,7 +75,7 @@ class RobotModel:
         return dict(self.dynamics(qpos, jacobians=[{"body": body, "point": point}])["jacobians"][0])
 
     def ik(self, body: str, position: Vector, **fields: Any) -> dict[str, Any]:
-        """Return the `qpos` that comes nearest, and whether it `reached`. Some fields: `point`, `orientation`, `qpos`."""
+        """Return the `qpos` that comes nearest, and whether it `reached`. The fields are the route's."""
         return self._ask("ik", body=body, position=position, **fields)
 
     def loads(self, body: str | None = None, point: Vector = (0, 0, 0), **fields: Any) -> dict[str, Any]:

@@ -6,13 +6,14 @@ import base64
 import html
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Union
 
 from ._errors import warn_of
 
-RobotFile = Union[str, "os.PathLike[str]"]
+RobotFile = Union[str, "os.PathLike[str]", Mapping[str, Any]]
+"""The path or the text of a file, or a model as the server describes one."""
 
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _TAG = re.compile(r"<(/?)(visual|link|collision|mesh|include|compiler)\b([^>]*)>", re.IGNORECASE)
@@ -45,7 +46,7 @@ class _Gathering:
         self.folders, self.files, self.meshes = [folder], dict[str, bytes](), list[str]()
 
     def read(self, text: str) -> None:
-        """Follow includes, and list the meshes. The server wants a visual one only of a link that has no other shape."""
+        """Follow includes, and list the meshes. A visual one is wanted only of a link that has no other shape."""
         seen: list[str] = []
         has_collision = is_visual = False
         for tag, attributes in _tags(text):
@@ -56,7 +57,9 @@ class _Gathering:
                 self.meshes += [] if has_collision else seen
                 seen, has_collision = [], False
             elif tag == "compiler":
-                self.folders += [self.folders[0] / attributes[key] for key in ("meshdir", "assetdir") if key in attributes]
+                self.folders += [
+                    self.folders[0] / attributes[key] for key in ("meshdir", "assetdir") if key in attributes
+                ]
             elif tag == "mesh":
                 (seen if is_visual and "filename" in attributes else self.meshes).append(name)
             elif tag == "include" and name not in self.files and (found := self.take(name, ".xml", ".mjcf")):
@@ -84,6 +87,8 @@ def robot_source(file: RobotFile) -> dict[str, Any]:
 
     With a path, the meshes and includes that it names are found near it and sent too. No other kind of file is read.
     """
+    if isinstance(file, Mapping):
+        return {"model": file}
     if isinstance(file, str) and file.lstrip("\ufeff \t\r\n").startswith("<"):
         return {"xml": file}
     path = Path(file).expanduser().absolute()
@@ -92,4 +97,7 @@ def robot_source(file: RobotFile) -> dict[str, Any]:
     for name in dict.fromkeys(gathering.meshes):
         gathering.take(name, ".stl", ".obj")
     gathering.fit(_REQUEST_BYTES - 2 * len(text))
-    return {"xml": text, "files_base64": {name: base64.b64encode(data).decode() for name, data in gathering.files.items()}}
+    return {
+        "xml": text,
+        "files_base64": {name: base64.b64encode(data).decode() for name, data in gathering.files.items()},
+    }

@@ -78,7 +78,9 @@ _TOUCH, _HEALTHY = f"clamp({_ANT}.contact_wrenches, -1, 1)", f"({_ANT}.qpos[2] >
 ANT = Task(
     scene={
         "world": {"dt": 0.01, "gravity": [0, -9.81, 0], "container": False, "systems": {"rigid": {"substeps": 1}}},
-        "events": [{"type": "spawn_robot", "name": "ant", "xml": _ANT_FILE.read_text("utf-8"), "ignore_warnings": True}],
+        "events": [
+            {"type": "spawn_robot", "name": "ant", "xml": _ANT_FILE.read_text("utf-8"), "ignore_warnings": True}
+        ],
     },
     randomize={
         f"{_ANT}.qpos": f"uniform({_ANT}.qpos0 - 0.1, {_ANT}.qpos0 + 0.1)",
