@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 from .._errors import WorldSimError
 from . import _parts
+from ._boards import get_board
 from ._diagnostics import BuildError, Diagnostic, DiagnosticList, Level
 from ._model import Frame, Model, shared_client
 from ._parts import Bus, Part, Pin
+from ._wiring import check_wiring
 
 _PREFIXES = {"dcmotor": "motor", "encoder": "enc", "potentiometer": "pot", "rangefinder": "range", "microphone": "mic"}
 
@@ -52,7 +54,7 @@ class Design(abc.ABC):
         self.use_board(board)
 
     def use_board(self, board: Any) -> Any:
-        self.board_name: str | None = getattr(board, "name", board)
+        self.board_name: str | None = None if board is None else get_board(board).name
         return self
 
     def _named(self, given: str | None, prefix: str) -> str:
@@ -91,6 +93,7 @@ class Design(abc.ABC):
     def _compile(self) -> tuple[Model | None, DiagnosticList]:
         problems = DiagnosticList(_repeats("part", (part.name for part in self._parts)))
         problems += _repeats("site", (name for name, _ in self._sites))
+        problems += check_wiring(self.board_name, self._parts)
         source = self._mechanism(problems)
         try:
             bare = shared_client().robot_model(**source)._source["model"] if source else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import math
 import operator
 import re
 from collections.abc import Iterable, Mapping
@@ -57,6 +58,8 @@ class PinFacts(NamedTuple):
     strapping: bool
     reserved: str | None
     """What the board itself uses it for."""
+    caution: str | None
+    """Why it is not free on every such board."""
     note: str | None
 
 
@@ -94,7 +97,8 @@ def _pin_facts(data: Mapping[str, Any]) -> dict[int, PinFacts]:
     having = {function: numbers_in(pins) for function, pins in data["functions"].items()}
     software, strapping = numbers_in(data.get("software_pwm", "")), numbers_in(data.get("strapping", ""))
     having["pwm"] = having.get("pwm", []) + software
-    timers, channels, hz, reserved, notes = map(by_pin, ("timer", "channel", "hz", "reserved", "pin_notes"))
+    timers, channels, hz = map(by_pin, ("timer", "channel", "hz"))
+    reserved, cautions, notes = map(by_pin, ("reserved", "caution", "pin_notes"))
     labels = {number: label for label, number in data.get("labels", {}).items()}
     return {
         number: PinFacts(
@@ -107,6 +111,7 @@ def _pin_facts(data: Mapping[str, Any]) -> dict[int, PinFacts]:
             hz.get(number),
             number in strapping,
             reserved.get(number),
+            cautions.get(number),
             notes.get(number),
         )
         for number in sorted({number for pins in having.values() for number in pins})
@@ -170,6 +175,10 @@ class Board:
             for pin in self.pin_facts.values()
             if function in pin.functions and not pin.reserved and (function != "pwm" or pin.software_pwm == software)
         ]
+
+    def pwm_bits_at(self, hz: float) -> int:
+        """Return the resolution of the duty cycle, which falls as the frequency rises."""
+        return int(min(self.data["pwm_bits"], math.floor(math.log2(self.data["pwm_clock_hz"] / hz))))
 
     def spec(self) -> dict[str, Any]:
         """Return the board as the kernel takes it."""
