@@ -10,6 +10,7 @@ import { addGallery } from "./panels/gallery.js";
 import { addInspector } from "./panels/inspector.js";
 import { addPicker, showAddress } from "./panels/picker.js";
 import { addPlot } from "./panels/plot.js";
+import { addRobots } from "./panels/robots.js";
 import { addTimeline } from "./panels/timeline.js";
 import { addTransport } from "./panels/transport.js";
 import { addWorldPanel } from "./panels/world.js";
@@ -28,6 +29,7 @@ for (const add of [
   addTimeline,
   addTools,
   addDisplay,
+  addRobots,
   addInspector,
   addPlot,
   addWorldPanel,

@@ -23,6 +23,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {{tps: number, tick_ms: number, bodies: number, fluid: number, quality: string, auto: boolean, paused: boolean, rate: number, earliest_tick: number, stalled?: string, chaos?: boolean}} stats
  * @property {Columns} bodies
  * @property {Map<number, import("./surfaces.js").Surface>} surfaces by row of the bodies; the pane adds them
+ * @property {Columns} contacts
  * @property {Columns} nbody
  * @property {Columns} heat_sources
  * @property {Columns} ports
@@ -66,13 +67,30 @@ export const isHeated = (frame) => frame.kelvin[1] - frame.kelvin[0] > 1e-6;
 /** @type {(bodies: Columns, row: number) => boolean} one that would make all else a speck, if it were framed */
 export const isVastFloor = (bodies, row) => bodies.motion[row] === MOTION.static && bodies.r[row] > 10;
 
+/** @type {(bodies: Columns, row: number) => boolean} of a robot */
+export const isLink = (bodies, row) => bodies.robot[row] > 0;
+
+/** @type {(bodies: Columns, row: number) => boolean} a plane of MJCF's, which is the +z face of a box 2 km wide */
+export const isPlane = (bodies, row) =>
+  isLink(bodies, row) && isVastFloor(bodies, row) && bodies.shape[row] === SHAPE.box && bodies.sx[row] === 1000;
+
+/** @type {(bodies: Columns, robot: number) => number} of the moving links with that robot column, in N on Earth */
+export function weightOf(bodies, robot) {
+  let mass = 0;
+  for (let i = 0; i < bodies.robot.length; i++) {
+    if (bodies.robot[i] === robot && bodies.motion[i] === MOTION.dynamic) mass += bodies.m[i];
+  }
+  return 9.81 * mass;
+}
+
 /** @type {(frame: Frame) => Box} what the camera should hold */
 export function extentOf(frame) {
   const { bodies, nbody, fluid } = frame;
   const box = frame.container && !isOrbital(frame) ? structuredClone(frame.bounds) : emptyBox();
   if (!frame.container) {
     for (let i = 0; i < bodies.id.length; i++) {
-      if (!isVastFloor(bodies, i)) include(box, vectorAt(bodies, "p", i), bodies.r[i] * (bodies.motion[i] ? 1 : 3));
+      const room = bodies.motion[i] !== MOTION.dynamic ? 1 : isLink(bodies, i) ? 1.3 : 3;
+      if (!isVastFloor(bodies, i)) include(box, vectorAt(bodies, "p", i), room * bodies.r[i]);
     }
     for (let i = 0; i < fluid.points.length; i += 4) include(box, fluid.points.subarray(i, i + 3), frame.pitch);
   }

@@ -1,9 +1,10 @@
 // Moving a body by hand.
 
-import { attempt } from "./dom.js";
-import { isVastFloor, MOTION, SHAPE, vectorAt } from "./frame.js";
+import { attempt, toast } from "./dom.js";
+import { isLink, isVastFloor, MOTION, SHAPE, vectorAt } from "./frame.js";
 import { add, confine, meetPlane, scale, sub } from "./math.js";
 import { pickBody } from "./pick.js";
+import { pull } from "./pull.js";
 
 /** @import {Frame} from "./frame.js" */
 /** @import {Vec} from "./math.js" */
@@ -18,10 +19,11 @@ function reachable({ bodies, bounds, container }, row, goal) {
   return confine(bounds, goal, thinnest);
 }
 
-/** @type {(pane: Pane, id: number, shift: Vec) => Promise<unknown> | undefined} */
+/** @type {(pane: Pane, id: number, shift: Vec) => unknown} */
 export function nudge(pane, id, shift) {
   const row = pane.frame?.bodies.id.indexOf(id) ?? -1;
   if (!pane.frame || row < 0) return;
+  if (isLink(pane.frame.bodies, row)) return toast("A link follows its joints. Move those under Robots.");
   const pos = reachable(pane.frame, row, add(vectorAt(pane.frame.bodies, "p", row), shift));
   return pane.apply({ type: "set_body", target: { id }, pos });
 }
@@ -42,6 +44,7 @@ export function grab(pane, pixel) {
   const bodies = pane.frame?.bodies;
   const hit = pane.frame && pickBody(pane.frame, pane.lens.ray(pixel[0], pixel[1]));
   if (!bodies || !hit || isVastFloor(bodies, hit.row)) return null;
+  if (isLink(bodies, hit.row)) return pull(pane, hit.row, hit.point);
   const id = bodies.id[hit.row];
   const offset = sub(vectorAt(bodies, "p", hit.row), hit.point);
   let [point, isHeld] = [hit.point, true];

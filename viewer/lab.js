@@ -24,7 +24,7 @@ export class Lab {
   active = null;
   camera = new Camera();
   /** water is surface or a scalar, and slice is off or an axis. */
-  display = { water: "surface", slice: "off", at: 0.5 };
+  display = { water: "surface", slice: "off", at: 0.5, contacts: true };
   /** @type {{particles: Scale | null, slice: Scale | null}} */
   scales = { particles: null, slice: null };
   tool = "wood";

@@ -25,6 +25,9 @@ export function unrotate(q, v) {
   return add(add(v, t, q[3]), cross(t, q));
 }
 
+/** @type {(q: Vec, v: Vec) => Vec} */
+export const rotate = (q, v) => unrotate([-q[0], -q[1], -q[2], q[3]], v);
+
 /** @type {(box: Box) => Vec} */
 export const sizeOf = (box) => sub(box.max, box.min);
 /** @type {(box: Box) => Vec} */

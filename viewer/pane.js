@@ -96,6 +96,12 @@ export class Pane {
     return this.#troubles.stream !== "";
   }
 
+  /** Whether no tick is coming. */
+  get isStill() {
+    const stats = this.present?.stats;
+    return !stats || stats.paused || stats.rate === 0;
+  }
+
   /** What a read adds to its route, to be of the moment that is showing. */
   get pastQuery() {
     return this.pastTick === null ? "" : `?at_tick=${this.pastTick}`;
@@ -136,8 +142,13 @@ export class Pane {
   /** @type {(...events: object[]) => Promise<(number | null)[]>} applies events now, and returns what they create */
   async apply(...events) {
     const { created } = await this.call("POST", "/events", { events });
-    await this.call("POST", "/control", { action: "flush" });
+    await this.flush();
     return created;
+  }
+
+  /** Applies the events that are waiting. */
+  async flush() {
+    await this.call("POST", "/control", { action: "flush" });
   }
 
   /** Follows a change of the lab's settings. */

@@ -3,11 +3,13 @@
 import { isVastFloor, vectorAt } from "./frame.js";
 import { bindCanvas, createTexture, Target } from "./gl/target.js";
 import { Bodies } from "./layers/bodies.js";
+import { Contacts } from "./layers/contacts.js";
 import { Ground } from "./layers/ground.js";
 import { HeatSlice } from "./layers/heat.js";
 import { Joints } from "./layers/joints.js";
 import { Masses } from "./layers/masses.js";
 import { Particles } from "./layers/particles.js";
+import { Planes } from "./layers/planes.js";
 import { WaterSurface } from "./layers/surface.js";
 import { centreOf, cross, emptyBox, include, length, matrixOf, scale, sizeOf, unit } from "./math.js";
 
@@ -43,11 +45,11 @@ export class Renderer {
     this.gl = gl;
     const particles = new Particles(gl);
     /** @type {Layer[]} */
-    this.layers = [new Ground(gl), new Bodies(gl), particles, new Joints(gl), new Masses(gl)];
+    this.layers = [new Ground(gl), new Planes(gl), new Bodies(gl), particles, new Joints(gl), new Masses(gl)];
     // Without float targets, the water stays particles.
     particles.standsIn = gl.getExtension("EXT_color_buffer_float") === null;
     if (!particles.standsIn) this.layers.push(new WaterSurface(gl, particles.vertices));
-    this.layers.push(new HeatSlice(gl));
+    this.layers.push(new HeatSlice(gl), new Contacts(gl));
     const depth = createTexture(gl, gl.DEPTH_COMPONENT24, SHADOW_SIZE, SHADOW_SIZE, gl.LINEAR);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
     this.shadow = new Target(gl, [SHADOW_SIZE, SHADOW_SIZE], null, depth);

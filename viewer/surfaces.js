@@ -1,17 +1,18 @@
-// The triangles of hulls, meshes and compounds. Frames do not carry them, so they are fetched once for each body.
+// The triangles of hulls, meshes and compounds, and the colours of links. Frames do not carry them, so they are
+// fetched once for each body.
 
-import { SHAPE } from "./frame.js";
+import { isLink, SHAPE } from "./frame.js";
 import { boxMesh, cylinderMesh, flatMesh, roundMesh } from "./layers/meshes.js";
-import { add, unrotate } from "./math.js";
+import { add, rotate } from "./math.js";
 
 /** @import {Columns} from "./frame.js" */
 /** @import {Vec} from "./math.js" */
 /**
  * A body or a part, as /shapes gives it. Each has only the fields of its kind.
  * @typedef {{id: number, kind: string, radius: number, half_height?: number, half_extents?: Vec, points?: Vec[],
- *   vertices: Vec[], triangles?: number[][], parts?: Shape[], pos: Vec, quat: Vec}} Shape
+ *   vertices: Vec[], triangles?: number[][], parts?: Shape[], pos: Vec, quat: Vec, color?: Vec}} Shape
  */
-/** @typedef {{vertices: Float32Array, summary: string}} Surface vertices are as in layers/meshes.js, in the body's frame */
+/** @typedef {{vertices: Float32Array, summary: string, colour?: Vec}} Surface vertices are as in layers/meshes.js, in the body's frame */
 
 /** @type {(part: Shape) => number[]} */
 function partMesh(part) {
@@ -21,17 +22,16 @@ function partMesh(part) {
   if (triangles) mesh = flatMesh(part.points ?? part.vertices, triangles);
   else if (kind === "box") mesh = boxMesh();
   else mesh = kind === "cylinder" ? cylinderMesh(32) : roundMesh(24);
-  const back = [-quat[0], -quat[1], -quat[2], quat[3]];
   const placed = [];
   for (let i = 0; i < mesh.length; i += 8) {
     const local = [mesh[i] * stretch[0], mesh[i + 1] * stretch[1] + mesh[i + 3] * half, mesh[i + 2] * stretch[2]];
-    placed.push(...add(part.pos, unrotate(back, local)), 0, ...unrotate(back, mesh.slice(i + 4, i + 7)), 0);
+    placed.push(...add(part.pos, rotate(quat, local)), 0, ...rotate(quat, mesh.slice(i + 4, i + 7)), 0);
   }
   return placed;
 }
 
 /** @type {(shape: Shape) => Surface} */
-function surfaceOf({ parts, points, vertices, triangles = [] }) {
+function surfaceOf({ parts, points, vertices, triangles = [], color }) {
   const [count, noun] = parts
     ? [parts.length, "part"]
     : points
@@ -40,6 +40,7 @@ function surfaceOf({ parts, points, vertices, triangles = [] }) {
   return {
     vertices: new Float32Array(parts ? parts.flatMap(partMesh) : flatMesh(points ?? vertices, triangles)),
     summary: `${count} ${noun}${count === 1 ? "" : "s"}`,
+    colour: color,
   };
 }
 
@@ -61,7 +62,7 @@ export class Surfaces {
   of(bodies) {
     const [byRow, kept, missing] = [new Map(), new Map(), new Map()];
     for (let row = 0; row < bodies.id.length; row++) {
-      if (bodies.shape[row] < SHAPE.hull) continue;
+      if (bodies.shape[row] < SHAPE.hull && !isLink(bodies, row)) continue;
       const key = `${bodies.id[row]} ${bodies.shape[row]} ${bodies.r[row]}`; // a restore may give an id to another body
       const surface = this.#known.get(key);
       if (surface === undefined) missing.set(bodies.id[row], key);

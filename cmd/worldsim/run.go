@@ -25,14 +25,17 @@ const largestFile = 256 << 20 // bytes
 
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "run SCENE", Short: "Run a WDL scene with no server, and print the world it ends as",
-		Example: "  worldsim run examples/demo.wdl --ticks 600 --json\n  worldsim run examples/demo.wdl --ticks 240 --output demo.gif --size 640x360", Args: cobra.ExactArgs(1),
+		Use: "run SCENE", Short: "Run a WDL scene, or a URDF or MJCF robot, with no server, and print the world it ends as",
+		Example: "  worldsim run examples/demo.wdl --ticks 600 --json\n  worldsim run examples/demo.wdl --ticks 240 --output demo.gif --size 640x360\n" +
+			"  worldsim run dog.urdf --floating --output dog.png",
+		Args: cobra.ExactArgs(1),
 	}
 	ticks := cmd.Flags().Uint32("ticks", 600, "ticks to take")
 	asJSON := cmd.Flags().Bool("json", false, "print the world's summary as JSON")
 	path := cmd.Flags().String("output", "", "a .png of the last tick, a .gif of the run, a table of it as .csv, .parquet or .arrow, or the world as .wsim")
 	table := cmd.Flags().String("table", "", "which table to write; by default bodies, or else nbody, or else totals")
 	size := cmd.Flags().String("size", "1280x720", "of the output, in pixels")
+	floating := cmd.Flags().Bool("floating", false, "free the base of a URDF robot, and stand it on a floor")
 	cmd.RunE = withPool(cmd, func(pool *num.Pool, args []string) error {
 		out, err := outputFlags{*path, *size, *table, int(*ticks)}.start(pool)
 		if err != nil {
@@ -41,7 +44,11 @@ func runCommand() *cobra.Command {
 		defer out.discard()
 		var r input.Reader
 		start := time.Now()
-		summary, err := runScene(cmd.Context(), &r, args[0], int(*ticks), pool, out)
+		var summary host.Summary
+		scene, err := openScene(&r, args[0], *floating)
+		if err == nil {
+			summary, err = runScene(cmd.Context(), &r, scene, int(*ticks), pool, out)
+		}
 		for _, warning := range r.Warnings.List() {
 			say(cmd.ErrOrStderr(), "warning: %s", warning)
 		}
@@ -63,15 +70,20 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func runScene(ctx context.Context, r *input.Reader, path string, ticks int, pool *num.Pool, out *recording) (host.Summary, error) {
+func openScene(r *input.Reader, path string, floating bool) (*wdl.Scene, error) {
 	text, err := readFile("the scene", path)
-	if err != nil {
-		return host.Summary{}, err
+	switch {
+	case err != nil:
+		return nil, err
+	case isMarkup(text):
+		return robotScene(r, path, text, floating)
+	case floating:
+		return nil, errors.New("--floating is for a URDF file, and this is a WDL scene")
 	}
-	scene, err := wdl.Parse(r, text)
-	if err != nil {
-		return host.Summary{}, err
-	}
+	return wdl.Parse(r, text)
+}
+
+func runScene(ctx context.Context, r *input.Reader, scene *wdl.Scene, ticks int, pool *num.Pool, out *recording) (host.Summary, error) {
 	w, err := scene.Build(pool)
 	if err != nil {
 		return host.Summary{}, err

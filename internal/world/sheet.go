@@ -8,6 +8,7 @@ import (
 	"worldsim/internal/num"
 	"worldsim/internal/sim/grid"
 	"worldsim/internal/sim/heat"
+	"worldsim/internal/sim/rigid"
 	"worldsim/internal/sim/state"
 )
 
@@ -88,6 +89,7 @@ func (w *World) Sheet(options SheetOptions) *Sheet {
 	}
 	s.addTable("bodies", w.rigid.BodyTable(), "id", "px", "py", "pz", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz",
 		"m", "temperature", "r", "sx", "sy", "sz", "shape", "mat_id", "motion")
+	s.addRobots(w)
 	s.addTable("nbody", w.nbody.Table(), "id", "px", "py", "pz", "vx", "vy", "vz", "m")
 	s.addTable("heat_sources", w.heat.SourceTable(), "id", "px", "py", "pz", "radius", "power_w")
 	s.addTable("ports", w.fluid.PortTable(), "id", "px", "py", "pz", "radius", "flow", "drain")
@@ -101,6 +103,27 @@ func (w *World) Sheet(options SheetOptions) *Sheet {
 		s.addGrid(w, options.Window)
 	}
 	return s
+}
+
+// addRobots marks the links among the bodies, and gives the force of each contact on one. A world with no robot pays for no rows.
+func (s *Sheet) addRobots(w *World) {
+	var bodies []rigid.Body
+	var contacts [][2]num.Vec3 // a point and a force
+	if len(w.rigid.Robots) > 0 {
+		bodies = w.rigid.Bodies
+		for c := range w.rigid.Contacts {
+			if c.Push > 0 && bodies[c.Body].Jointed() {
+				contacts = append(contacts, [2]num.Vec3{c.Point, c.Force()})
+			}
+			if c.Push > 0 && c.Other >= 0 && bodies[c.Other].Jointed() {
+				contacts = append(contacts, [2]num.Vec3{c.Point, c.Force().Neg()})
+			}
+		}
+	}
+	s.add("bodies", "robot", 4, computeF32(len(bodies), 1, func(i int) float64 { return float64(bodies[i].Robot) }))
+	for k, name := range []string{"px", "py", "pz", "fx", "fy", "fz"} {
+		s.add("contacts", name, 4, computeF32(len(contacts), 1, func(i int) float64 { return contacts[i][k/3].At(k % 3) }))
+	}
 }
 
 // packPoints interleaves x, y, z and the scalar, as a graphics processor takes them.

@@ -1,6 +1,6 @@
 // Rigid bodies, as instances of one mesh for each kind of shape. A hull, mesh or compound has its own.
 
-import { SHAPE } from "../frame.js";
+import { isPlane, SHAPE } from "../frame.js";
 import { Program, Vertices } from "../gl/program.js";
 import { LIGHTING } from "../gl/shading.js";
 import { boxMesh, cylinderMesh, roundMesh } from "./meshes.js";
@@ -67,10 +67,12 @@ export class Bodies {
 
   /** @type {(frame: Frame, lab: Lab) => void} */
   update({ bodies: b, surfaces, materials }, lab) {
+    const colourOf = (/** @type {number} */ row) =>
+      surfaces.get(row)?.colour ?? lab.materialOf(b.mat_id[row], materials).color;
     /** @type {number[][]} */
     const instances = [[], [], [], []];
     for (let i = 0; i < b.id.length; i++) {
-      if (b.shape[i] >= SHAPE.hull) continue;
+      if (b.shape[i] >= SHAPE.hull || isPlane(b, i)) continue;
       const isCylinder = b.shape[i] === SHAPE.cylinder;
       const isBox = b.shape[i] === SHAPE.box;
       const isCapsule = b.shape[i] === SHAPE.capsule;
@@ -80,16 +82,17 @@ export class Bodies {
       if (isBox) into.push(b.sx[i], b.sy[i], b.sz[i], 1);
       else if (isCylinder) into.push(b.sx[i], b.sy[i], b.sx[i], 0);
       else into.push(radius, radius, radius, 0);
-      into.push(...lab.materialOf(b.mat_id[i], materials).color, i);
+      into.push(...colourOf(i), i);
     }
     for (const [i, mesh] of this.meshes.entries()) mesh.setInstances(instances[i]);
 
     const unused = this.#surfaces;
     this.#surfaces = new Map();
     for (const [i, surface] of surfaces) {
+      if (b.shape[i] < SHAPE.hull) continue;
       const mesh = unused.get(surface) ?? new Vertices(this.gl, 2, 4).set(surface.vertices);
       const pose = [b.px[i], b.py[i], b.pz[i], 0, b.qx[i], b.qy[i], b.qz[i], b.qw[i]];
-      mesh.setInstances([...pose, 1, 1, 1, -1, ...lab.materialOf(b.mat_id[i], materials).color, i]);
+      mesh.setInstances([...pose, 1, 1, 1, -1, ...colourOf(i), i]);
       this.#surfaces.set(surface, mesh);
       unused.delete(surface);
     }
