@@ -1,4 +1,4 @@
-// Package avr emulates the ATmega328P of an Arduino Uno, cycle by cycle in effect but event by event in cost.
+// Package avr emulates the ATmega328P of an Arduino Uno. It counts every cycle, but visits a peripheral only when it acts.
 //
 // Decode a flash image once with [NewProgram], [Core.Reset] a [Core], and [Core.Run] it against an [Outside].
 // The sources are Microchip's ATmega328P datasheet, whose chapters the comments name, and its AVR Instruction Set Manual.
@@ -8,10 +8,11 @@
 // These raise a [Fault], as they are not emulated: SPM, a divided system clock, moved interrupt vectors, Timer2 on a
 // watch crystal, the analog comparator's interrupt and capture, and the USART's synchronous, SPI and 9-bit modes.
 //
-// These are simplified. The USART, TWI and SPI exchange whole bytes and put no bits on their pins. Nothing addresses
-// the chip as a TWI or SPI slave. AREF is tied to 5 V, the die is at 25 °C and the comparator reads 0. Inputs have no
-// synchroniser or noise canceller. PRR and the deeper sleep modes stop only the timers, and waking needs no oscillator
-// start-up. There are no fuses and no bootloader: the program starts at address 0.
+// These are simplified. The USART, TWI and SPI exchange whole bytes and put no bits on their pins, and a frame
+// starts without waiting for the baud clock. Nothing addresses the chip as a TWI or SPI slave. AREF is tied to 5 V,
+// the die is at 25 °C and the comparator reads 0. Inputs have no synchroniser or noise canceller. PRR and the deeper
+// sleep modes stop only the timers, and waking needs no oscillator start-up.
+// There are no fuses and no bootloader: the program starts at address 0.
 package avr
 
 import "math/bits"
@@ -61,7 +62,7 @@ const (
 	lastCycle = 1 << 62 // 9,000 years: time ends here, so that no sum of cycles overflows
 )
 
-// Core is the whole state of one chip. It holds no pointers, so assignment forks it.
+// Core is the whole state of one chip. It holds no pointers, so assignment forks it. Reset or restore it before use.
 type Core struct {
 	cycle uint64
 	pc    uint16 // in words
@@ -108,7 +109,7 @@ func (c *Core) Reset() {
 func (c *Core) Cycle() uint64 { return c.cycle }
 
 // Run runs p until Cycle() >= until, which it may pass by the rest of an instruction or of an interrupt's entry.
-// How a span is cut into calls changes nothing. The error is a *[Fault], which stays until Reset.
+// Time ends at cycle 2⁶². How a span is cut into calls changes nothing. The error is a *[Fault], which stays until Reset.
 func (c *Core) Run(p *Program, until uint64, out Outside) error {
 	c.until = min(until, lastCycle)
 	for {
