@@ -73,7 +73,7 @@ func (w *World) Robots() []RobotReport {
 		p := w.rigid.Pose(i)
 		reports[i] = RobotReport{ID: p.ID, Name: labels[p.ID], Model: p.Blueprint.Name, QPos: AsNumbers(p.Q), QVel: []Number{}, Joints: describeJoints(p), Actuators: describeActuators(p), Sensors: []sensorReport{}}
 		r := &reports[i]
-		for _, d := range p.RobotState.Dofs {
+		for _, d := range p.Dofs {
 			r.QVel = append(r.QVel, Number(d.Vel))
 		}
 		for k := 1; k < len(p.Links); k++ {
@@ -96,7 +96,7 @@ func (w *World) Robots() []RobotReport {
 func describeJoints(p *rigid.Posed) []robotJoint {
 	joints := make([]robotJoint, len(p.Joints))
 	for i, j := range p.Joints {
-		now := &p.RobotState.Dofs[j.Dof]
+		now := &p.Dofs[j.Dof]
 		joints[i] = robotJoint{
 			j.Name, j.Kind, j.Q, j.Dof, j.Range, unless(p.Motion.Dofs[j.Dof].Strength, robot.Unlimited), false,
 			[...]string{"", "torque", "velocity", "position"}[now.Motor], now.Target, Number(now.MotorForce),
@@ -125,7 +125,7 @@ func (w *World) sense(p *rigid.Posed, s *blueprint.Sensor, into []float64) {
 	case "joint_position":
 		into[0] = p.Q[p.Motion.Dofs[s.Link].Q]
 	case "joint_velocity":
-		into[0] = p.RobotState.Dofs[s.Link].Vel
+		into[0] = p.Dofs[s.Link].Vel
 	case "actuator_force":
 		into[0] = p.Controls[s.Link].Force
 	case "imu":

@@ -76,7 +76,7 @@ func (w *World) robotOutline(index int, name string) Events {
 	for _, c := range p.Controls {
 		drive.Controls.all = append(drive.Controls.all, c.Value)
 	}
-	for i, d := range p.RobotState.Dofs {
+	for i, d := range p.Dofs {
 		spawn.QVel.all = append(spawn.QVel.all, d.Vel)
 		if joint := &p.Motion.Dofs[i]; d.Motor != rigid.NoMotor && joint.IsAxis() && joint.Name != "" {
 			field := [...]**Values{&drive.Torque, &drive.Velocity, &drive.Position}[d.Motor-1]

@@ -106,7 +106,7 @@ func (s *System) RemoveRobot(index int) {
 	}
 }
 
-// Posed is a robot with its links placed and moving as its state says.
+// Posed is a robot with its links placed and moving as its state says. Its Dofs are state, and Motion.Dofs the model's.
 type Posed struct {
 	RobotState
 	robot.Motion
@@ -116,14 +116,14 @@ type Posed struct {
 
 func (p *Posed) open(s RobotState) {
 	p.RobotState, p.Bodies, p.v = s, num.Resize(p.Bodies, len(s.Model.Links)), num.Resize(p.v, len(s.Dofs))
-	p.Motion.Reset(s.Model)
+	p.Reset(s.Model)
 }
 
 func (p *Posed) adopt(index int, b *Body) { p.Bodies[b.Link], p.Masses[b.Link] = int32(index), b.Mass }
 
 func (p *Posed) place() {
 	for i := range p.v {
-		p.v[i] = p.RobotState.Dofs[i].Vel
+		p.v[i] = p.Dofs[i].Vel
 	}
 	p.Place(p.Mount, p.Q)
 	p.Move(p.v)
@@ -154,7 +154,7 @@ func (s *System) Pose(index int) *Posed {
 func (p *Posed) Acceleration(link int, point num.Vec3) num.Vec3 {
 	p.Weigh(p.v, num.Vec3{})
 	for i := range p.v {
-		p.v[i] = p.RobotState.Dofs[i].Accel
+		p.v[i] = p.Dofs[i].Accel
 	}
 	p.Move(p.v)
 	accel := p.Motion.Acceleration(link, point)
@@ -166,8 +166,8 @@ func (p *Posed) Acceleration(link int, point num.Vec3) num.Vec3 {
 func (s *System) Repose(index int) {
 	p := s.Pose(index)
 	p.carry(s.Bodies)
-	for i, d := range p.RobotState.Dofs {
-		p.RobotState.Dofs[i] = Dof{Vel: d.Vel, Motor: d.Motor, Target: d.Target}
+	for i, d := range p.Dofs {
+		p.Dofs[i] = Dof{Vel: d.Vel, Motor: d.Motor, Target: d.Target}
 	}
 	s.loads = slices.DeleteFunc(s.loads, func(l load) bool {
 		return int(s.Bodies[l.Body].Robot) == index+1 || l.Other >= 0 && int(s.Bodies[l.Other].Robot) == index+1
@@ -184,7 +184,7 @@ func (s *System) strikeLink(b *Body, impulse, angularImpulse num.Vec3) {
 	p.WhitenForces(p.Bias)
 	p.Unwhiten(p.v, p.Bias)
 	for i, lost := range p.v {
-		p.RobotState.Dofs[i].Vel -= lost
+		p.Dofs[i].Vel -= lost
 	}
 	p.place()
 	p.carry(s.Bodies)

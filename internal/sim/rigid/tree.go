@@ -106,8 +106,8 @@ func (s *System) treeOf(body int32) *tree {
 }
 
 func (t *tree) hasForces() bool {
-	for i := range t.RobotState.Dofs {
-		if d := &t.RobotState.Dofs[i]; d.FrictionForce != 0 || d.LimitForce != 0 || d.CouplingForce != 0 || d.Motor > TorqueMotor {
+	for i := range t.Dofs {
+		if d := &t.Dofs[i]; d.FrictionForce != 0 || d.LimitForce != 0 || d.CouplingForce != 0 || d.Motor > TorqueMotor {
 			return true
 		}
 	}
@@ -123,7 +123,7 @@ func (t *tree) hasForces() bool {
 func (t *tree) pace(duration float64) (strides int, fastest float64) {
 	widest := widestFreeStride
 	for i := range t.v {
-		d, now := &t.Motion.Dofs[i], &t.RobotState.Dofs[i]
+		d, now := &t.Motion.Dofs[i], &t.Dofs[i]
 		if d.Turns && math.Abs(now.Vel) > fastest {
 			fastest = math.Abs(now.Vel)
 		}
@@ -164,7 +164,7 @@ func (s *System) weighTrees(_, first, end int) {
 // weigh takes the forces where the stride's kicks fall on average. For a tree that is held those are at the start of
 // each substep, which makes it leapfrog with its velocities half a substep behind. For one that is free they are in the middle.
 func (t *tree) weigh(f *forest, gravity num.Vec3) {
-	state, lead := t.RobotState.Dofs, float64(f.stride/2)
+	state, lead := t.Dofs, float64(f.stride/2)
 	if t.isHeld {
 		lead -= float64(f.lead / 2)
 	}
@@ -198,7 +198,7 @@ func (t *tree) weigh(f *forest, gravity num.Vec3) {
 // isOn is false of an actuator on a joint that has a motor.
 func (t *tree) isOn(a *robot.Actuator) bool {
 	for _, g := range a.Gears {
-		if t.RobotState.Dofs[g.Dof].Motor != NoMotor {
+		if t.Dofs[g.Dof].Motor != NoMotor {
 			return false
 		}
 	}
@@ -208,7 +208,7 @@ func (t *tree) isOn(a *robot.Actuator) bool {
 // drive starts the forces with those of the actuators and motors that need no row.
 func (t *tree) drive() {
 	for i := range t.forces {
-		d, most := &t.RobotState.Dofs[i], t.Motion.Dofs[i].Strength
+		d, most := &t.Dofs[i], t.Motion.Dofs[i].Strength
 		switch t.forces[i] = 0; d.Motor {
 		case NoMotor:
 			d.MotorForce = 0
@@ -342,7 +342,7 @@ func (s *System) advanceTrees(_, first, end int) {
 		t.Advance(t.Q, t.scratch, 1)
 		t.Unwhiten(t.scratch, f.own(f.z, t))
 		for k, vel := range t.scratch {
-			d := &t.RobotState.Dofs[k]
+			d := &t.Dofs[k]
 			d.Vel, d.Accel = vel, (vel-d.Vel)/f.time
 		}
 	}

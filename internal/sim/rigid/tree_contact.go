@@ -43,7 +43,7 @@ type touch struct {
 func (s *System) widen(t *tree) {
 	v := s.solver
 	for i := range t.scratch {
-		d, now := &t.Motion.Dofs[i], &t.RobotState.Dofs[i]
+		d, now := &t.Motion.Dofs[i], &t.Dofs[i]
 		if t.scratch[i] = float64(t.accel[i] * v.duration * v.duration); d.IsAxis() && d.Range != nil {
 			t.scratch[i] = num.Clamp(t.scratch[i], min(d.Range[0]-t.Q[d.Q], 0), max(d.Range[1]-t.Q[d.Q], 0))
 		}

@@ -81,7 +81,7 @@ func (t *tree) listRows(stride float64) {
 		}
 	}
 	for i := range t.v {
-		d, now, alone := &t.Motion.Dofs[i], &t.RobotState.Dofs[i], robot.Gear{Dof: int32(i), Ratio: 1}
+		d, now, alone := &t.Motion.Dofs[i], &t.Dofs[i], robot.Gear{Dof: int32(i), Ratio: 1}
 		if now.Motor > TorqueMotor && d.IsAxis() {
 			t.addRow(row{kind: motorRow, index: int32(i), force: &now.MotorForce, position: t.Q[d.Q], lower: -d.Strength, upper: d.Strength}, alone)
 		}
@@ -92,7 +92,7 @@ func (t *tree) listRows(stride float64) {
 	for i := range t.Couplings {
 		c := &t.Couplings[i]
 		wanted, slope := t.Follow(c, t.Q)
-		r := row{kind: couplingRow, force: &t.RobotState.Dofs[c.Follower].CouplingForce, position: t.Q[t.Motion.Dofs[c.Follower].Q] - wanted, lower: -Unlimited, upper: Unlimited}
+		r := row{kind: couplingRow, force: &t.Dofs[c.Follower].CouplingForce, position: t.Q[t.Motion.Dofs[c.Follower].Q] - wanted, lower: -Unlimited, upper: Unlimited}
 		gears := [2]robot.Gear{{Dof: c.Follower, Ratio: 1}, {Dof: c.Leader, Ratio: -slope}}
 		t.addRow(r, gears[:min(c.Leader+2, 2)]...)
 	}
@@ -106,7 +106,7 @@ func (t *tree) listRows(stride float64) {
 
 // addLimit passes over one that is far off, unless a row may move the joint in a way that cannot be foreseen.
 func (t *tree) addLimit(j *robot.Joint, stride float64, isDriven bool) {
-	r := row{kind: limitRow, force: &t.RobotState.Dofs[j.Dof].LimitForce, position: t.Q[j.Q], lower: j.Range[0], upper: j.Range[1]}
+	r := row{kind: limitRow, force: &t.Dofs[j.Dof].LimitForce, position: t.Q[j.Q], lower: j.Range[0], upper: j.Range[1]}
 	dof := int32(j.Dof)
 	switch j.Kind {
 	case blueprint.Free:
@@ -195,7 +195,7 @@ func (t *tree) aimDrive(r *row, h float64) {
 
 // motorSpeed is no faster than the motor can brake, and does not drive into a limit.
 func (t *tree) motorSpeed(r *row, h float64) float64 {
-	d, now := &t.Motion.Dofs[r.index], &t.RobotState.Dofs[r.index]
+	d, now := &t.Motion.Dofs[r.index], &t.Dofs[r.index]
 	wanted, bounds := now.Target, robot.Bounds(d.Range)
 	if miss := now.Target - r.position; now.Motor == PositionMotor {
 		wanted = math.Copysign(min(servoRate*math.Abs(miss), math.Sqrt(d.Strength/d.Inertia*math.Abs(miss)/2)), miss)

@@ -23,7 +23,7 @@ import (
 // Unlimited stands for no bound.
 const Unlimited = 1e30
 
-// Weightless, kg, is the mass of a link that has none.
+// Weightless is the mass of a link that has none, kg.
 const Weightless = 1e-12
 
 // Model is a blueprint made ready to run. It never changes, so worlds share it.
