@@ -115,3 +115,24 @@ func TestElementaryFunctionsAtTheirEdges(t *testing.T) {
 		}
 	}
 }
+
+func TestSinCosIsWithinItsBoundOfMath(t *testing.T) {
+	rng := NewRNG(1)
+	angles := []float64{0, 1e-300, 1e6, math.Nextafter(1e6, 2e6), -1e9, 1e300}
+	for range 10_000 {
+		// The quadrant changes at odd eighths of a turn, and the reduction cancels at even ones.
+		eighth := math.Round(rng.Uniform(-1.2e6, 1.2e6)) * math.Pi / 4
+		angles = append(angles, rng.Uniform(-7, 7), math.Copysign(math.Exp2(rng.Uniform(-30, 21)), rng.Uniform(-1, 1)), eighth)
+	}
+	for _, x := range angles {
+		sin, cos := SinCos(x)
+		if wantSin, wantCos := math.Sincos(x); !(max(math.Abs(sin-wantSin), math.Abs(cos-wantCos)) <= 1e-15) {
+			t.Fatalf("SinCos(%v) = %v, %v; want %v, %v", x, sin, cos, wantSin, wantCos)
+		}
+	}
+	for _, x := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+		if sin, cos := SinCos(x); !math.IsNaN(sin) || !math.IsNaN(cos) {
+			t.Errorf("SinCos(%v) = %v, %v; want NaN", x, sin, cos)
+		}
+	}
+}
