@@ -117,6 +117,13 @@ func TestRotatedInertialFrameGivesTheAnalyticInertia(t *testing.T) {
 	c.near(r, "qacc.0", fmt.Sprint((3-2*9.81*0.5)/inertia), 1e-12)
 }
 
+func TestWhatExportersLeaveInAFileIsHarmless(t *testing.T) {
+	c := serve(t)
+	point := weighted("arm", `xyz="0 0.5 0"`, `ixx="0" iyy="0" izz="0" ixz="1.4e-20"`)
+	r := c.ok("POST /v1/robots/dynamics", xmlOf(urdfOf(point+hinged("j", "base", "arm", ""))+"\r\n\x00", ""))
+	c.near(r, "mass_matrix.0.0", fmt.Sprint(2*0.5*0.5), 1e-12)
+}
+
 const twoRods = `<mujoco><compiler angle="radian"/><default><joint axis="0 -1 0" range="-2 2"/><geom type="capsule" size="0.01" mass="1"/></default><worldbody>
 <body name="upper"><joint name="a"/><geom fromto="0 0 0 1 0 0"/><body name="fore" pos="1 0 0"><joint name="b"/><geom fromto="0 0 0 1 0 0"/></body></body>
 </worldbody><actuator><motor joint="a" ctrlrange="-1 1" gear="40"/><motor joint="b" ctrlrange="-30 30"/></actuator></mujoco>`
@@ -166,14 +173,16 @@ func TestBadRobotIsRefusedWithItsElementAndLine(t *testing.T) {
 		mjcfOf(`<include file="/etc/hosts"/>`):  `<include> at line 2 names "/etc/hosts", which was not among the files`,
 		mjcfOf(strings.Repeat("<a>", 5000)):     `<a> at line 2 is nested more than 600 deep`,
 		mjcfOf(strings.Repeat("<a/>", 200_000)): `beyond the limit of 100000 elements`,
-		mjcfOf(`<worldbody><body name="b"><joint/></body></worldbody>`):                                                           `<body name="b"> at line 2 has a joint, and neither it nor anything in it has mass`,
-		mjcfOf(`<worldbody><body name="b"><geom size="1" class="c"/></body></worldbody>`):                                         `<geom> at line 2 is of the class "c"`,
-		mjcfOf(`<worldbody><body name="b"><geom size="1e20"/></body></worldbody>`):                                                `model.links[1].mass`,
-		mjcfOf(`<worldbody><body name="b"><geom size="1"/></body></worldbody>` + "\n" + `<equality><weld body1="b"/></equality>`): `<weld> at line 3 closes a kinematic loop`,
+		mjcfOf(`<worldbody><body name="b"><joint/></body></worldbody>`):                                                               `<body name="b"> at line 2 has a joint, and neither it nor anything in it has mass`,
+		mjcfOf(`<worldbody><body name="b"><geom size="1" class="c"/></body></worldbody>`):                                             `<geom> at line 2 is of the class "c"`,
+		mjcfOf(`<worldbody><body name="b"><geom size="1e20"/></body></worldbody>`):                                                    `model.links[1].mass`,
+		mjcfOf(`<worldbody><body name="b"><geom size="1"/></body></worldbody>` + "\n" + `<equality><weld body1="b"/></equality>`):     `<weld> at line 3 closes a kinematic loop`,
+		mjcfOf(`<include file="empty.xml"/>`):                                                                                         `names "empty.xml", which is empty`,
+		mjcfOf(`<asset><mesh file="empty.stl"/></asset><worldbody><body><joint/><geom mesh="empty" type="mesh"/></body></worldbody>`): `"empty.stl" is empty`,
 		`<sdf/>`: `URDF has <robot> there`,
 		``:       `has 0 outermost elements`,
 	} {
-		files := `, "files": {"a.xml": "<mujoco/>", "self.xml": ` + quoted(mjcfOf(`<include file="self.xml"/>`)) + `}`
+		files := `, "files": {"empty.xml": "", "empty.stl": "", "a.xml": "<mujoco/>", "self.xml": ` + quoted(mjcfOf(`<include file="self.xml"/>`)) + `}`
 		r := c.do("POST /v1/robots/dynamics", xmlOf(text, files))
 		if c.refused(r, 400, "bad_robot"); !strings.Contains(r.str("error.message"), want) {
 			t.Errorf("want %s in: %s", want, r.str("error.message"))

@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"path"
 	"slices"
@@ -76,8 +77,10 @@ func (m *Meshes) Open(name string) (*Mesh, error) {
 		return nil, ErrFormat
 	}
 	file := m.Files(name)
-	if len(file) == 0 {
+	if file == nil {
 		return nil, ErrMissing
+	} else if len(file) == 0 {
+		return nil, fmt.Errorf("is empty, so it %w", ErrFormat)
 	}
 	if known := m.read[&file[0]]; known != nil {
 		return known, nil

@@ -85,10 +85,13 @@ func Primitive(kind string, size num.Vec3) Matter {
 // CheckInertia refuses one that no matter could have, or with balance makes its moments equal, as MuJoCo does.
 func (l *Link) CheckInertia(source *markup.Element, balance bool) {
 	const rounding = 0.01 // of a plate's moments, as a file writes them
+	const noise = 1e-15   // m²: what an exporter's arithmetic leaves of a point mass's moments, per kg
 	m := l.Matter()
 	s, _ := m.Spread.Principal()
 	total, moments := s.X+s.Y+s.Z, num.V(s.Y+s.Z, s.X+s.Z, s.X+s.Y)
 	switch {
+	case moments.Within(noise * l.Mass):
+		l.Inertia = [6]float64{}
 	case min(moments.X, moments.Y, moments.Z) < -1e-9*math.Abs(total):
 		source.Failf("has an impossible inertia: its principal moments are %.4g, %.4g and %.4g, and none may be negative", moments.X, moments.Y, moments.Z)
 	case min(s.X, s.Y, s.Z) >= -rounding*total:

@@ -57,7 +57,8 @@ func (l *Log) Parse(file string, text []byte) *Element {
 	text = asides.ReplaceAllFunc(input.FileText(text), func(aside []byte) []byte {
 		return slices.DeleteFunc(slices.Clone(aside), func(b byte) bool { return b != '\n' })
 	})
-	decoder, open := xml.NewDecoder(strings.NewReader(string(text))), []*Element{{}}
+	// Some exporters write the NUL that ends a C string.
+	decoder, open := xml.NewDecoder(strings.NewReader(strings.TrimRight(string(text), "\x00"))), []*Element{{}}
 	for l.Err == nil {
 		line, _ := decoder.InputPos()
 		token, err := decoder.Token()

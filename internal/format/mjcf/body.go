@@ -94,7 +94,7 @@ func (r *reader) readBodies() {
 	}
 	r.scaleMass()
 	for _, i := range r.Weightless() {
-		r.Links[i].Source.Failf("has a joint, and neither it nor anything in it has mass; it needs an <inertial>, or a geom whose mesh is among the files")
+		r.Links[i].Source.Failf("has a joint, and neither it nor anything in it has mass; it needs an <inertial>, or a geom whose mesh is among the files%s", r.lostMesh)
 	}
 	for _, g := range world.geoms {
 		scenery := blueprint.NewLink(g.Element, 0, g.solid.Pose)

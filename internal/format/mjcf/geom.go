@@ -3,6 +3,7 @@ package mjcf
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"path"
 	"slices"
@@ -129,6 +130,7 @@ func (r *reader) open(asset *markup.Element) *blueprint.Mesh {
 	name := asset.Text("file")
 	surface, err := r.meshes.Open(path.Join(cmp.Or(r.compiler.Text("meshdir"), r.compiler.Text("assetdir")), name))
 	if errors.Is(err, blueprint.ErrMissing) || errors.Is(err, blueprint.ErrFormat) {
+		r.lostMesh = fmt.Sprintf(", and %q %v", input.Shorten(name), err)
 		asset.Warnf("names %q, which %v, so its geoms were left out, with any mass that they give", input.Shorten(name), err)
 	} else if err != nil {
 		asset.Failf("names %q, which cannot be read: %v", input.Shorten(name), err)

@@ -48,6 +48,7 @@ type reader struct {
 	surfaces map[*markup.Element]*blueprint.Mesh
 
 	toldOfRolling bool
+	lostMesh      string // why the last one was left out, for an error that this may cause
 }
 
 // Read returns the robot of a <mujoco> element. The log has any error.
@@ -94,12 +95,14 @@ func (r *reader) include(e *markup.Element, seen map[*byte]bool, folder string, 
 		}
 		name := child.Need("file")
 		text := r.meshes.Files(name)
-		if len(text) == 0 {
+		if text == nil {
 			name = path.Join(folder, name)
 			text = r.meshes.Files(name)
 		}
-		if len(text) == 0 {
+		if text == nil {
 			child.Failf("names %q, which was not among the files", input.Shorten(child.Text("file")))
+		} else if len(text) == 0 {
+			child.Failf("names %q, which is empty", input.Shorten(name))
 		} else if seen[&text[0]] {
 			child.Failf("names %q again; a file may be included once, so that it cannot expand without bound", input.Shorten(name))
 		} else if included := r.log.Parse(name, text); included != nil {
