@@ -5,7 +5,8 @@ import { toast } from "./dom.js";
 /** @import {Lab} from "./lab.js" */
 
 /** @type {(lab: Lab, body: object) => Promise<unknown>} worlds side by side share one clock's controls */
-export const control = (lab, body) => Promise.all(lab.panes.map((pane) => pane.call("POST", "/control", body)));
+export const control = (lab, body) =>
+  Promise.all(lab.panes.map((pane) => pane.present && pane.call("POST", "/control", body)));
 
 /** @param {Lab} lab */
 export const playOrPause = (lab) => control(lab, { action: lab.active?.present?.stats.paused ? "resume" : "pause" });

@@ -1,6 +1,7 @@
 // Puts the page together. To add a panel, write a function that takes the lab, and call it here.
 
 import { call, untilReached } from "./api.js";
+import { addDashboard } from "./board/dashboard.js";
 import { attempt } from "./dom.js";
 import { addKeys } from "./keys.js";
 import { Lab } from "./lab.js";
@@ -28,6 +29,7 @@ for (const add of [
   addTransport,
   addTimeline,
   addTools,
+  addDashboard,
   addDisplay,
   addRobots,
   addInspector,

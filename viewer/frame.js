@@ -13,6 +13,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {number} dt
  * @property {Box} bounds
  * @property {boolean} container
+ * @property {boolean} [board]
  * @property {string} [halted]
  * @property {string[]} event_errors
  * @property {number} pitch m between particles

@@ -96,10 +96,15 @@ export class Pane {
     return this.#troubles.stream !== "";
   }
 
+  /** Whether firmware steps the world, in which case the page must only queue events. */
+  get hasBoard() {
+    return !!this.present?.board;
+  }
+
   /** Whether no tick is coming. */
   get isStill() {
     const stats = this.present?.stats;
-    return !stats || stats.paused || stats.rate === 0;
+    return !this.hasBoard && (!stats || stats.paused || stats.rate === 0);
   }
 
   /** What a read adds to its route, to be of the moment that is showing. */
@@ -134,6 +139,8 @@ export class Pane {
 
   /** @type {(method: string, route: string, body?: object) => Promise<any>} calls one of this world's routes */
   async call(method, route, body) {
+    if (this.hasBoard && ["/control", "/restore", "/fork"].includes(route))
+      throw new Error("Firmware is stepping this world, so the page cannot play, step, fork or restore it.");
     const reply = await call(method, this.path + route, body);
     if (method !== "GET" && this.pastTick !== null) await this.lookAt(null); // a change is to the present
     return reply;
@@ -146,9 +153,9 @@ export class Pane {
     return created;
   }
 
-  /** Applies the events that are waiting. */
+  /** Applies the events that are waiting, unless the firmware's next tick is to. */
   async flush() {
-    await this.call("POST", "/control", { action: "flush" });
+    if (!this.hasBoard) await this.call("POST", "/control", { action: "flush" });
   }
 
   /** Follows a change of the lab's settings. */
@@ -225,13 +232,19 @@ export class Pane {
 }
 
 /** @type {(frame: Frame, isPast: boolean) => string} */
-function describe({ time, tick, stats, nbody, dt }, isPast) {
+function describe({ time, tick, stats, nbody, dt, board }, isPast) {
   const isSlow = stats.tps * dt < 0.9 * stats.rate;
   const pace = `${number(stats.tps, 2)} ticks/s${isSlow ? ` (${number(stats.tps * dt, 2)}× real time)` : ""}`;
   return [
     duration(time),
     `tick ${tick}`,
-    isPast ? "in the past" : stats.paused ? "paused" : `${pace} · ${stats.tick_ms.toFixed(1)} ms a tick`,
+    isPast
+      ? "in the past"
+      : board
+        ? "stepped by firmware"
+        : stats.paused
+          ? "paused"
+          : `${pace} · ${stats.tick_ms.toFixed(1)} ms a tick`,
     stats.bodies && count(stats.bodies, "body", "bodies"),
     stats.fluid && `${count(stats.fluid, "particle", "particles")} · ${stats.quality}`,
     nbody.id.length && count(nbody.id.length, "point mass", "point masses"),

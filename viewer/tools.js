@@ -32,7 +32,7 @@ export function addTools(lab) {
     for (const [i, made] of buttons.entries()) made.ariaPressed = String(TOOLS[i] === lab.tool);
   });
   lab.on(["worlds", "frame"], () => {
-    byId("tools").hidden = lab.frames.every(isOrbital);
+    byId("tools").hidden = lab.frames.every(isOrbital) || !!lab.active?.hasBoard;
   });
 }
 
@@ -46,7 +46,7 @@ export async function useTool(pane, [x, y]) {
   const isPoint = lab.tool === "probe" || lab.tool === "heat";
   lab.selection = (isPoint ? 0 : body) || pickMass(frame, lens, [x, y]);
   lab.announce();
-  if (lab.selection || isOrbital(frame)) return;
+  if (lab.selection || isOrbital(frame) || pane.hasBoard) return;
 
   const pos = isPoint ? pointInside(frame, ray) : (hit?.point ?? pointOnGround(frame, ray));
   if (!pos) return toast(isPoint ? "Click inside the box." : "Click on the floor to drop something there.");

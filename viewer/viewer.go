@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-//go:embed *.html style.css favicon.svg *.js gl grid layers panels
+//go:embed *.html style.css favicon.svg *.js board gl grid layers panels
 var files embed.FS
 
 // Serve answers a request for one of the viewer's files, and reports whether it was one.

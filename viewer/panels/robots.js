@@ -154,14 +154,21 @@ export function addRobots(lab) {
     lab.display.contacts = forces.checked;
     lab.announce();
   };
+  const forcesRow = field("Forces", forces);
   const slot = element("div");
-  const parts = element("div", { className: "knobs", hidden: true }, chooser, field("Forces", forces), slot);
-  const panel = section("Robots", true, ...robotOpener(lab, choose), parts);
+  const parts = element("div", { className: "knobs", hidden: true }, chooser, slot);
+  const panel = section(
+    "Robots",
+    true,
+    element("div", { className: "knobs unboarded" }, ...robotOpener(lab, choose)),
+    forcesRow,
+    parts,
+  );
 
   const show = () => {
     const { pane, robots } = known;
     const robot = robots.find(({ id }) => id === chosen) ?? robots[0];
-    parts.hidden = !robot;
+    [parts.hidden, forcesRow.hidden] = [!robot, !known.frame?.bodies.robot.length];
     if (!pane || !robot) return;
     setChoices(
       chooser,
@@ -180,7 +187,7 @@ export function addRobots(lab) {
 
   const keepPolling = async () => {
     const [pane, frame] = [lab.active, lab.active?.frame ?? null];
-    if (!pane || !frame?.bodies.robot.length) known = { pane, frame, robots: [] };
+    if (!pane || pane.hasBoard || !frame?.bodies.robot.length) known = { pane, frame, robots: [] };
     else if (frame !== known.frame && panel.open && !document.hidden && !pane.isLost) {
       const reply = await pane.call("GET", `/robots${pane.pastQuery}`).catch(() => null); // the pane reports a lost server
       if (reply) known = { pane, frame, robots: reply.robots };

@@ -13,6 +13,7 @@ export function addTimeline(lab) {
     "Rewind to here",
     () => lab.active?.call("POST", "/restore", { at_tick: lab.active.pastTick }),
     {
+      className: "unboarded",
       title: "Take the world back, and drop what came after. Fork keeps both.",
     },
   );

@@ -36,6 +36,7 @@ export function addTransport(lab) {
     button("Fork", () => fork(lab), { title: "Copy the world, and show both (F)" }),
     button("Reset view", () => lab.resetView(), { title: "R" }),
   ];
+  for (const each of controls.slice(0, -1)) each.classList.add("unboarded");
   byId("transport").append(...controls);
   let shown = "";
   lab.on(["worlds", "frame", "settings"], () => {

@@ -58,6 +58,7 @@ export function addWorldPanel(lab) {
   ];
   const tier = menu("Quality", tiers, (quality) => lab.active?.call("PUT", "/precision", { quality }));
   const chosen = field("Snapshot", snapshots);
+  for (const each of [restore, chosen]) each.classList.add("unboarded");
   section(
     "World",
     true,
