@@ -125,8 +125,8 @@ def test_the_same_logic_makes_the_same_calls_in_both_languages(python, cpp, seed
         ("tunable('k', {n}, 0, 1e6)", 'tunable("k", {n}, 0, 1e6);'),
     ]
     steps = [[each.format(n=n) for each in rng.choice(twins)] for n in rng.sample(range(65536), 60)]
-    script = "pwm = PWM(13, freq=20000)\ndef loop():\n" + "".join(f"    {step[0]}\n" for step in steps)
-    sketch = "void setup() { ledcAttach(13, 20000, 16); }\nvoid loop() {" + "\n".join(step[1] for step in steps) + "}"
+    script = "pwm = PWM(13, freq=1000)\ndef loop():\n" + "".join(f"    {step[0]}\n" for step in steps)
+    sketch = "void setup() { ledcAttach(13, 1000, 16); }\nvoid loop() {" + "\n".join(step[1] for step in steps) + "}"
     first, second = Recording(script, most=200, **python).calls, Recording(sketch, most=200, **cpp).calls
     assert (SLEEP, 0, 10_000, 0, b"") in first
     assert first[:200] == second[:200]

@@ -18,21 +18,17 @@ from dataclasses import dataclass, field
 
 from .._boards import Board
 from .._diagnostics import Diagnostic, Level
+from .._reference import CODES
 
 REPORT = "\x1e"
+_PYTHON_CRASH = "Fatal Python error"
 _START_S, _GRACE_S, _POLL_S = 60.0, 2.0, 0.05
-_FIXES = {
-    "FW001": "mend the firmware at that line; a bad write to a pin shows at the next read or long sleep",
-    "FW002": "mend the first error, which often causes the others",
-    "FW003": "look for a bad pointer or index, a division by zero, or recursion without end",
-    "FW004": "put a sleep or a read in the loop, or raise watchdog_s if it only computes for long",
-}
 _LEDS = {"arduino_uno": 13, "arduino_mega": 13, "teensy41": 13, "esp32": 2, "esp8266": 2, "rp2040": 25, "rp2350": 25}
 
 
 def failed(code: str, message: str, place: str | None) -> Diagnostic:
     """`place` is file:line."""
-    return Diagnostic(code, Level.ERROR, f"{place}: {message}" if place else message, _FIXES[code], place)
+    return Diagnostic(code, Level.ERROR, f"{place}: {message}" if place else message, CODES[code].guidance, place)
 
 
 def pin_names(board: Board) -> dict[str, int]:
@@ -127,7 +123,10 @@ class Running:
         self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - (1 << 18)))
         said, reported, report = self._errors.read().decode(errors="replace").rpartition(REPORT)
         if not reported:
-            said, report = report, ""
+            said, _, stack = report.partition(_PYTHON_CRASH)
+            report = stack and "FW003" + "".join(
+                reversed(stack.splitlines(keepends=True))
+            )  # it has the innermost first
         message, place = self._program.interpret(report[5:]) if report else ("", None)
         if self._spun:
             return failed("FW004", f"timeout: the firmware made no call to the board for {self._timeout:g} s", place)

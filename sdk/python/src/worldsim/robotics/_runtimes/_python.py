@@ -41,7 +41,9 @@ def python_program(source: bytes, path: Path | None, board: Board, runtime: str,
         message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
         return Program(runtime, name, failure=failed("FW002", message, f"{name}:{line}"))
     folder = str(path.resolve().parent) if path else None
-    arguments = (name, folder, len(source), _calls_main(ast.parse(text)), runtime == "pi", pin_names(board))
+    hz_of_16_bits = board.data["pwm_clock_hz"] / 2**16 if board.data["pwm_bits"] >= 16 else 0
+    facts = {"pins": pin_names(board), "hz_of_16_bits": hz_of_16_bits}
+    arguments = (name, folder, len(source), _calls_main(ast.parse(text)), runtime == "pi", facts)
     command = [executable, "-c", _BOOT.format(home=str(_GUEST.parent), arguments=arguments)]
     return Program(runtime, name, command=command, source=source, interpret=functools.partial(_blame, name, folder))
 
@@ -62,7 +64,7 @@ def _calls_main(module: ast.Module) -> bool:
 
 def _blame(name: str, folder: str | None, traceback: str) -> tuple[str, str | None]:
     """Return the exception of a traceback, and its innermost line in the user's files."""
-    frames = list(re.finditer(r'^  File "(.*)", line (\d+).*\n(?:  .*\n)*?(?=  File|\S|\Z)', traceback, re.M))
+    frames = list(re.finditer(r'^  File "(.*)", line (\d+).*\n(?:  (?!File).*\n)*', traceback, re.M))
     places = [
         f"{file}:{line}"
         for file, line in (frame.groups() for frame in frames)

@@ -21,7 +21,7 @@ handlers: dict[int, Any] = {}
 timers: dict[Any, int] = {}
 """When each `machine.Timer` is due."""
 masked = False
-pin_names: dict[str, int] = {}
+board: dict[str, Any] = {}
 _batch: list[bytes] = []
 _slept = _pending = 0
 

@@ -15,10 +15,11 @@ def _number(pin: Any) -> int:
         return pin.id
     if not isinstance(pin, str):
         return whole("the pin", pin, 254)
+    names: dict[str, int] = link.board["pins"]
     for name in (pin, pin.replace("GPIO", "GP"), "GPIO" + pin):
-        if name in link.pin_names:
-            return link.pin_names[name]
-    raise ValueError(f"the pin is '{pin}'; it must be a number or one of {', '.join(sorted(link.pin_names))}")
+        if name in names:
+            return names[name]
+    raise ValueError(f"the pin is '{pin}'; it must be a number or one of {', '.join(sorted(names))}")
 
 
 class Pin:
@@ -64,7 +65,7 @@ class Pin:
 
 
 class PWM:
-    def __init__(self, pin: Any, freq: float = 5000, *, resolution: int = 16, **duty: int) -> None:
+    def __init__(self, pin: Any, freq: float = 5000, *, resolution: int = 0, **duty: int) -> None:
         self.id, self._wanted_bits, self._share = _number(pin), whole("resolution", resolution, 32), 0.0
         self.init(freq=freq, **duty)
 
@@ -80,7 +81,8 @@ class PWM:
             return self._hz
         if not 0.001 <= hz <= 1e9:
             raise ValueError(f"freq is {hz}; it must be from 0.001 to 1e9 Hz")
-        self.resolution = ask(link.PWM_SETUP, self.id, round(hz * 1000), self._wanted_bits)[0]
+        bits = self._wanted_bits or (16 if hz <= link.board["hz_of_16_bits"] else 0)  # 0 is as many as there are
+        self.resolution = ask(link.PWM_SETUP, self.id, round(hz * 1000), bits)[0]
         self.max_raw = (1 << self.resolution) - 1
         self._hz: float = hz
         return None
@@ -122,7 +124,7 @@ class ADC:
     WIDTH_9BIT, WIDTH_10BIT, WIDTH_11BIT, WIDTH_12BIT = range(9, 13)
 
     def __init__(self, pin: Any, *, atten: int = 3) -> None:
-        is_pico_channel = isinstance(pin, int) and 0 <= pin < 4 and "GP26" in link.pin_names
+        is_pico_channel = isinstance(pin, int) and 0 <= pin < 4 and "GP26" in link.board["pins"]
         self.id, self._bits = 26 + pin if is_pico_channel else _number(pin), 0
         self.atten(atten)
 

@@ -59,19 +59,31 @@ def _traceback(error: BaseException) -> str:
     return text.getvalue()
 
 
+def _stack(frame: Any) -> str:
+    import dis
+
+    account = ""
+    while frame:  # the jump that closes a loop may have no line, so the last line before it stands in
+        lines = [line for at, line in dis.findlinestarts(frame.f_code) if line and at <= frame.f_lasti]
+        account = f'  File "{frame.f_code.co_filename}", line {(lines or [1])[-1]}\n{account}'
+        frame = frame.f_back
+    return account
+
+
 def _idle() -> None:
     while True:
         link.sleep_ns(link.FOREVER)
 
 
 def _prepare_cpython() -> None:
+    import faulthandler
     import signal
 
     from . import gpiozero, picamera2
 
     def interrupted(number: int, frame: Any) -> None:
         link.send()
-        _report("FW004", "".join(__import__("traceback").format_stack(frame)))
+        _report("FW004", _stack(frame))
 
     # The pipes move, so that nothing that a library prints or reads can reach them.
     link.pipe_in, link.pipe_out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -83,6 +95,7 @@ def _prepare_cpython() -> None:
         sys.modules["u" + name] = __import__(name)
     vars(time).update({name: value for name, value in vars(utime).items() if name[0] != "_" and callable(value)})
     vars(signal)["pause"] = _idle
+    faulthandler.enable(_errors, all_threads=False)
     signal.signal(signal.SIGINT, interrupted)
     if os.name == "posix":  # firmware that spins would never see its pipe close
         parent = os.getppid()
@@ -130,13 +143,13 @@ def _run(code: Any, called_main: bool, is_linux: bool) -> None:
         _idle()
 
 
-def start(name: str, folder: str | None, size: int, called_main: bool, is_linux: bool, pins: dict[str, int]) -> None:
+def start(name: str, folder: str | None, size: int, called_main: bool, is_linux: bool, board: dict[str, Any]) -> None:
     (_prepare_cpython if _ON_CPYTHON else _prepare_micropython)()
     sys.modules.update({"machine": machine, "utime": utime, "micropython": _Micropython})  # type: ignore[dict-item]
     sys.path.pop(0)
     if folder:
         sys.path.insert(0, folder)
-    link.pin_names.update(pins)
+    link.board.update(board)
     random.seed(0)
     link.pipe_out.write(b"!")
     link.pipe_out.flush()

@@ -36,7 +36,7 @@ void pinMode(int pin, int mode) {
 }
 
 void digitalWrite(int pin, int level) {
-  if (pwmBits[checkedPin(pin)]) pinMode(pin, OUTPUT);  // it ends PWM
+  pwmBits[checkedPin(pin)] = 0;  // a write ends PWM
   tell(Write, pin, level != 0);
 }
 
