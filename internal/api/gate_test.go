@@ -51,7 +51,7 @@ func leastRole(method, path string) access.Role {
 		return access.Anyone
 	case last == "backup" || method == "POST" && slices.Contains([]string{"worlds", "from-wdl", "import", "create", "envs"}, last):
 		return access.Admin
-	case method == "GET" || slices.Contains([]string{"parse", "observe", "raycast"}, last):
+	case method == "GET" || slices.Contains([]string{"parse", "observe", "raycast", "dynamics", "ik", "loads"}, last):
 		return access.Viewer
 	case last == "events" || last == "inject":
 		return access.Player

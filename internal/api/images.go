@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"math"
 	"slices"
 	"strconv"
@@ -39,8 +38,7 @@ func queryWithin[T int | float64](c *call, name string, into *T, low, high T) er
 	return nil
 }
 
-// drawImage holds the world only while it is captured. A picture takes some 100 bytes a pixel
-// on its way, so the server draws one at a time.
+// drawImage holds the world only while it is captured.
 func (c *call) drawImage(capture func() (*render.Scene, error)) (raw, error) {
 	view := render.DefaultView()
 	for _, err := range []error{
@@ -55,15 +53,7 @@ func (c *call) drawImage(capture func() (*render.Scene, error)) (raw, error) {
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case c.drawing <- struct{}{}:
-		defer func() { <-c.drawing }()
-	case <-c.context().Done():
-		return nil, c.context().Err()
-	}
-	var encoded bytes.Buffer
-	err = render.WritePNG(&encoded, scene.Draw(view, c.host.Pool))
-	return encoded.Bytes(), err
+	return c.encodeShot(shot{scene, view})
 }
 
 func getImage(c *call) (raw, error) {

@@ -74,6 +74,13 @@ func routes() []route {
 		posted(post, "/v1/robots/ik", ok, "The joint positions that bring a link to a place", robotReach),
 		posted(post, "/v1/robots/loads", ok, "The most that gravity asks of each joint, and the most that a link can carry", robotLoads),
 
+		plain(get, w+"/board", ok, "The board's signals, console, tunables and panel", getBoard).inThePast(),
+		plain(get, w+"/board/cameras/{name}", ok, "What one of the board's cameras sees", getCameraImage, cameraParameters...).answering("image/png").inThePast(),
+		route{
+			method: post, path: w + "/board/stream", status: ok, summary: "Run the world by a firmware's calls, over an upgraded connection",
+			query: []parameter{{"every", "integer", "Ticks between samples of the signals; none if absent"}}, reply: reflect.TypeFor[raw](), replyMedia: binary, run: streamBoard,
+		}.doing("firmware", operator),
+
 		plain(get, "/v1/grid/rules", ok, "The built-in rules of grids, with their parameters and presets", listGridRules),
 		plain(get, w+"/grid", ok, "The grid's cells, population and mass", getGrid, windowParameters...).inThePast(),
 		plain(get, w+"/grid.png", ok, "The grid in its palette, a pixel to a cell", getGridImage, windowParameters...).answering("image/png").inThePast(),

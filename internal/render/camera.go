@@ -14,6 +14,9 @@ type View struct {
 	Width, Height int
 	Yaw, Pitch    float64 // degrees: about +y from the +z side, and above the horizon
 	Zoom          float64
+	// From, if it is not nil, is a camera that looks along its -z with y up, and sees FovY degrees from top to bottom.
+	From *num.Pose
+	FovY float64
 }
 
 // DefaultView returns a three-quarter view.
@@ -30,6 +33,10 @@ type camera struct {
 // frame returns the nearest camera that sees all of a box.
 func (v View) frame(box num.Box) camera {
 	const tanHalfAngle, margin = 0.3, 0.92
+	if v.From != nil {
+		x, y, rot := float64(v.Width)/2, float64(v.Height)/2, v.From.Rot
+		return camera{v.From.Pos, rot.Apply(num.V(1, 0, 0)), rot.Apply(num.V(0, 1, 0)), rot.Apply(num.V(0, 0, -1)), y / math.Tan(v.FovY*math.Pi/360), x, y}
+	}
 	yaw, pitch := v.Yaw*math.Pi/180, v.Pitch*math.Pi/180
 	back := num.V(math.Sin(yaw)*math.Cos(pitch), math.Sin(pitch), math.Cos(yaw)*math.Cos(pitch))
 	c := camera{right: num.V(math.Cos(yaw), 0, -math.Sin(yaw)), forward: back.Neg(), centreX: float64(v.Width) / 2, centreY: float64(v.Height) / 2}

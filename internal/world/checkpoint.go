@@ -71,6 +71,9 @@ func (w *World) Checkpoint() []Section {
 	if sections = slices.Concat(sections, w.entitySections(), w.gridSections()); len(w.laws) > 0 {
 		sections = append(sections, JSONSection("laws", nil, w.lawRows()))
 	}
+	if w.board != nil {
+		sections = append(sections, JSONSection("board", nil, w.storedBoard()))
+	}
 	if len(w.queue.waiting) > 0 {
 		sections = append(sections, JSONSection("queue", nil, w.queue.waiting))
 	}
@@ -130,13 +133,14 @@ func OpenCheckpoint(sections map[string][][]byte, pool *num.Pool) (*World, error
 	laws, lawsErr := input.Parse(one("laws"))
 	cells, gridErr := input.Parse(one("grid"))
 	models, modelsErr := input.Parse(one(robotModels))
-	if err := errors.Join(geometryErr, queueErr, entitiesErr, lawsErr, gridErr, modelsErr, w.loadModels(&r, models), w.openLog(sections["log"], s.Forgotten)); err != nil {
+	attached, boardErr := input.Parse(one("board"))
+	if err := errors.Join(boardErr, geometryErr, queueErr, entitiesErr, lawsErr, gridErr, modelsErr, w.loadModels(&r, models), w.openLog(sections["log"], s.Forgotten)); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(w.loadGeometry(&r, geometry), w.loadQueue(&r, queue), w.loadEntities(&r, entities, one), w.loadLaws(&r, laws), w.loadGrid(&r, cells, sections[gridCells])); err != nil {
 		return nil, err
 	}
-	return w, w.checkState()
+	return w, errors.Join(w.loadBoard(&r, attached, true), w.checkState())
 }
 
 func (w *World) openTable(table state.Table, rows int, section func(name string) []byte) error {

@@ -41,9 +41,10 @@ func Differ(a, b *World) *Difference {
 	if d := cmp.Or(a.differInEntities(b), a.differInGrid(b)); d != nil {
 		return d
 	}
-	var geometry, config, laws [2]state.Hash
+	var geometry, config, laws, boards [2]state.Hash
 	for i, w := range [2]*World{a, b} {
 		w.hashGeometry(&geometry[i])
+		w.hashBoard(&boards[i])
 		w.config.addTo(&config[i])
 		if w.hashLaws(&laws[i]); w.grid != nil {
 			w.grid.AddTo(&config[i])
@@ -53,6 +54,7 @@ func Differ(a, b *World) *Difference {
 		{"geometry", nil, hex64(uint64(geometry[0])), hex64(uint64(geometry[1]))}, {"tick", nil, a.tick, b.tick}, {"tier", nil, a.tier, b.tier},
 		{"seed", nil, a.config.SeedHex, b.config.SeedHex}, {"last_id", nil, a.lastID, b.lastID},
 		{"laws", nil, hex64(uint64(laws[0])), hex64(uint64(laws[1]))}, {"entities.last_id", nil, a.lastEntity, b.lastEntity},
+		{"board", nil, hex64(uint64(boards[0])), hex64(uint64(boards[1]))},
 		{"entities.components", nil, fmt.Sprint(a.entities.Components), fmt.Sprint(b.entities.Components)},
 	} {
 		if d.A != d.B {

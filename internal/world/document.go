@@ -79,6 +79,9 @@ func (w *World) Document() Document {
 	if rows := w.modelRows(); rows != nil {
 		d[robotModels] = rows
 	}
+	if w.board != nil {
+		d["board"] = w.storedBoard()
+	}
 	if w.grid != nil {
 		d["grid"] = storedGrid{w.grid.Copy(nil)}
 	}

@@ -52,7 +52,7 @@ func (w *World) Load(r *input.Reader, document input.Value) (*World, error) {
 }
 
 func (w *World) load(r *input.Reader, document input.Value) error {
-	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws", "grid", robotModels}
+	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws", "grid", "board", robotModels}
 	for _, table := range w.columnTables() {
 		others = append(others, table.Name())
 	}
@@ -89,6 +89,9 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 		return err
 	}
 	if err := cmp.Or(w.loadLaws(r, document.Get("laws")), w.loadGrid(r, document.Get("grid"), nil), w.loadCommands(r, &d)); err != nil {
+		return err
+	}
+	if err := w.loadBoard(r, document.Get("board"), !document.Get("rigid").Absent()); err != nil {
 		return err
 	}
 	return errors.Join(w.settleIDs(r, document), w.checkState())

@@ -65,6 +65,9 @@ func (w *World) moveAll(heating *heat.Tick) error {
 			return err
 		}
 	}
+	if w.board != nil {
+		w.board.BeforeTick(w.plant(w.board.Parts))
+	}
 	inflow, err := w.moveMatter()
 	if err == nil && heating != nil {
 		heating.Inflow = inflow
@@ -78,6 +81,9 @@ func (w *World) moveAll(heating *heat.Tick) error {
 	}
 	if w.run.Abandoned() {
 		return errAbandoned
+	}
+	if w.board != nil {
+		w.board.AfterTick(w.plant(w.board.Parts), w.boardTick())
 	}
 	w.tick++
 	w.time += dt

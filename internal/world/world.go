@@ -81,7 +81,8 @@ type World struct {
 	fluid fluid.System
 	heat  heat.System
 	nbody nbody.System
-	grid  *grid.System // nil unless the config has one
+	grid  *grid.System  // nil unless the config has one
+	board *mountedBoard // nil unless one is attached
 	names names
 
 	entities  entity.System
@@ -142,7 +143,7 @@ func (w *World) CopyFrom(source *World) {
 	w.names.index, w.eventErrors, w.notices, w.frozeOut = nil, nil, nil, false
 	w.nbody.Disturb()
 	w.entities.CopyFrom(&source.entities)
-	w.grid = source.grid.Copy(w.grid)
+	w.grid, w.board = source.grid.Copy(w.grid), source.board.clone()
 	w.laws = append(w.laws[:0], source.laws...)
 	w.takeOutputs()
 	var ours, theirs [tableCount]state.Table
@@ -163,7 +164,7 @@ func (w *World) Footprint() int {
 	if w.hasHeat() {
 		cells = w.heat.Cells()
 	}
-	return bare + perRobot*len(w.rigid.Robots) + w.config.GridBytes() + w.geometryBytes() + w.entities.Bytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
+	return bare + perRobot*len(w.rigid.Robots) + w.config.GridBytes() + w.geometryBytes() + w.board.bytes() + w.entities.Bytes() + perBody*(len(w.rigid.Bodies)+len(w.rigid.Joints)) + perParticle*len(w.fluid.Particles) + perMass*len(w.nbody.Masses) +
 		perCell*cells + perCommand*len(w.queue.waiting)
 }
 
@@ -179,6 +180,7 @@ func (w *World) Hash() string {
 	w.hashGeometry(&h)
 	w.hashModels(&h)
 	w.hashLaws(&h)
+	w.hashBoard(&h)
 	if w.entities.AddTo(&h); w.lastEntity != 0 {
 		h.AddWords("last_entity", w.lastEntity)
 	}

@@ -137,7 +137,7 @@ def test_weak_servo_gives_the_published_figures():
     upper.joint(axis="y", range=(-90, 90)).servo(ESP.pwm(13), stall_torque=0.05, powered_from_board=False)
     upper.link(length=0.24, mass=0.1985)
     (found,) = robot.diagnose()
-    assert (found.code, found.level) == ("PHY006", "error")
+    assert (found.code, found.level) == ("PHY006", "warn")
     assert re.search(r"gives 0\.05 N·m.* 1\.6 (N·m )?\(32x\)", found.message)
     assert all(word in found.fix_hint for word in ("stronger", "gear", "shorten", "lighten", "range"))
 
@@ -259,8 +259,9 @@ def test_self_description_is_whole():
     assert found["peripherals"]["servo"]["fields"]["stall_current_ma"] == 700
     assert realism_presets()["presets"]["harsh"]["scale"] == 4
     folder = Path(_wiring.__file__).parent
-    source = "".join((folder / name).read_text("utf-8") for name in ("_wiring.py", "_design.py", "_builder.py"))
-    assert set(re.findall(r'"([A-Z]{3}\d{3})"', source)) == set(found["diagnostics"])
+    files = [*folder.rglob("*.py"), *(Path(__file__).parents[3] / "internal/sim/board").glob("*.go")]
+    source = "".join(file.read_text("utf-8") for file in files if file.name != "_reference.py")
+    assert set(re.findall(r'"([A-Z]{2,3}0\d\d)"', source)) == set(found["diagnostics"])
     info = json.loads(json.dumps(board_info("esp32")))
     assert info["pins"]["34"]["capabilities"] == "digital_in|adc"
     assert (info["avoid"]["strapping"], len(info["avoid"]["reserved"])) == ([0, 2, 5, 12, 15], 6)

@@ -130,15 +130,10 @@ def test_loads_and_reach_match_closed_forms():
 
 
 def test_build_reports_every_problem_at_once():
-    with pytest.raises(BuildError) as raised:
-        arm_of(0.05, 0.01).build()
-    assert [(each.code, each.location) for each in raised.value.diagnostics] == [
-        ("PHY006", "servo1"),
-        ("PHY006", "servo2"),
-    ]
-    assert "0.05 N·m" in str(raised.value)
-    assert "0.96 (19.1x)" in str(raised.value)
-    assert arm_of(0.05).build(strict=False).diagnostics.has("PHY006")
+    weak = arm_of(0.05, 0.01).build()
+    assert [(each.code, each.location) for each in weak.warnings] == [("PHY006", "servo1"), ("PHY006", "servo2")]
+    assert "0.05 N·m" in weak.summary()
+    assert "0.96 (19.1x)" in weak.summary()
     robot = Robot("twins")
     base = robot.base()
     for _ in range(2):

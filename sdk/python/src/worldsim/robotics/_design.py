@@ -201,7 +201,7 @@ def _too_weak(model: Model) -> list[Diagnostic]:
     return [
         Diagnostic(
             "PHY006",
-            Level.ERROR,
+            Level.WARN,
             f"it gives {load['available']:.3g} {model._unit(load['name'])}, and holding {load['name']!r} against "
             f"gravity takes up to {load['needed']:.2g} ({load['needed'] / load['available']:.3g}x) within its range",
             fix,

@@ -19,13 +19,29 @@ class Code(NamedTuple):
 
 
 CODES = {
+    "FW001": Code(
+        "error",
+        "The firmware raised an exception, or the board refused one of its calls.",
+        "Mend the line that is named. A refused write to a pin shows at the next read or long sleep.",
+    ),
+    "FW002": Code("error", "The firmware does not compile.", "Mend the first error, which often causes the others."),
+    "FW003": Code(
+        "error",
+        "The firmware crashed.",
+        "Look for a bad pointer or index, a division by zero, or recursion without end.",
+    ),
+    "FW004": Code(
+        "error",
+        "The firmware went on for watchdog_s real seconds with no call to the board.",
+        "Put a sleep or a read in the loop, or raise watchdog_s if it only computes for long.",
+    ),
     "PHY001": Code(
         "error",
         "The server refuses the mechanism, as it does a moving link with no mass.",
         "Mend the link or the joint that the message names.",
     ),
     "PHY006": Code(
-        "error",
+        "warn",
         "An actuator cannot hold its joint against gravity somewhere in its range.",
         "Use a stronger actuator, gearing, shorter or lighter links, or a smaller range.",
     ),
@@ -107,6 +123,27 @@ CODES = {
         "A pin has another job on some boards, or lacks the pull resistor that a switch needs.",
         "Check your board or fit a resistor, or use another pin.",
     ),
+    "RUN001": Code("warn", "A voltage was outside the ADC's range, so readings clipped.", "Divide the signal."),
+    "RUN002": Code(
+        "warn",
+        "Setting one pin's PWM frequency changed that of another on its timer.",
+        "Use one frequency, or pins of different timers.",
+    ),
+    "RUN003": Code("warn", "PWM has fewer bits than were asked for.", "Lower the frequency, or ask for fewer."),
+    "RUN004": Code("warn", "PWM was timed by software, with jitter.", "Use a pin with hardware PWM."),
+    "RUN005": Code("warn", "A pin was written while it was an input.", "Make it an output first."),
+    "RUN006": Code("warn", "An I²C device was clocked faster than it is rated for.", "Slow the bus."),
+    "RUN007": Code("warn", "An MPU-6050 was read while asleep.", "Write 0 to its register 0x6B first."),
+    "RUN008": Code(
+        "warn",
+        "A servo or a rangefinder got a pulse of a width that it does not take.",
+        "Check the PWM's frequency and duty, or the trigger's delay.",
+    ),
+    "RUN009": Code("warn", "An encoder made over 4,096 edges in a tick.", "Lower its cpr, or the timestep."),
+    "RUN010": Code(
+        "warn", "An input, a push or a payload could not be applied.", "Mend the target or the value that it names."
+    ),
+    "RUN011": Code("error", "The world halted or was deleted during the run.", "Try a smaller timestep."),
     "SPC001": Code("error", "Two links, joints, sites or parts have one name.", "Give each its own name=."),
     "SPC002": Code(
         "error",

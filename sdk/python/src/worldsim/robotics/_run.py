@@ -1,0 +1,217 @@
+"""Firmware and physics in lockstep."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import dataclasses
+import json
+import os
+import sys
+import time
+import webbrowser
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from .._errors import WorldSimError
+from ._attach import attach_event
+from ._boards import Board, get_board
+from ._diagnostics import Diagnostic, Level
+from ._model import Model
+from ._parts import checked
+from ._reference import CODES
+from ._result import FirmwareRun, LogRecord
+from ._runtimes import Program, Running, load
+from ._simulator import Simulator
+from ._stream import BoardStream
+from ._trace import Trace
+from .gui import Dashboard, InputEvent
+
+_PAUSE_EVERY = 0.02
+"""Simulated seconds, at most, between chances for the viewer and callbacks to act."""
+
+
+def _diagnostic(code: str, level: Level, message: str, part: str | None = None) -> Diagnostic:
+    return Diagnostic(code, level, message, CODES[code].guidance, part)
+
+
+@dataclasses.dataclass
+class _Supervisor:
+    """Carries calls to the board and replies back, and stops the world every `stride` ns to look around."""
+
+    run: FirmwareRun
+    stream: BoardStream
+    end: int
+    stride: int
+    speed: float
+    callbacks: Mapping[str, Callable[..., object]]
+    on_step: Callable[[float, FirmwareRun], object] | None
+    limit: int = 0
+    due: float = dataclasses.field(default_factory=time.monotonic)
+
+    def serve(self, firmware: Running, watchdog_s: float) -> None:
+        while (calls := firmware.receive(watchdog_s)) is not None:
+            reply = None
+            while reply is None:
+                if not self._may_go_on():
+                    return
+                reply, calls = self.stream.exchange(calls, self.limit)
+            firmware.reply(reply)
+        self.run.failure = firmware.failure
+        self.idle()
+
+    def idle(self) -> None:
+        while self.run.ok and self._may_go_on():
+            self.stream.exchange(b"", self.limit, idle=True)
+            self.read_entries()
+
+    def _may_go_on(self) -> bool:
+        now = self.stream.time
+        if now < self.limit:
+            return True
+        self.read_entries()
+        if self.on_step and now:
+            self.run.sim._read()
+            self.on_step(now / 1e9, self.run)
+        if self.speed:  # time that was lost is not made up
+            self.due = max(self.due + self.stride / 1e9 / self.speed, time.monotonic())
+            time.sleep(max(self.due - time.monotonic(), 0))
+        self.limit = min(now + self.stride, self.end)
+        return now < self.end
+
+    def read_entries(self) -> None:
+        lines, run = self.stream.entries.splitlines(), self.run
+        self.stream.entries.clear()
+        for entry in map(json.loads, lines):
+            at, text = entry["time"], entry.get("text", "")
+            if entry["kind"] == "log":
+                run.logs.append(LogRecord(at, text))
+            elif entry["kind"] == "warning":
+                run.diagnostics.append(_diagnostic(entry["code"], Level.WARN, f"at {at:.4f} s {text}", entry["part"]))
+            elif entry["kind"] == "fault":
+                run.failure = _diagnostic("FW003", Level.ERROR, f"the chip stopped at {at:.6f} s: {text}")
+            else:
+                self.take(InputEvent(at, **{"target": "", **entry["input"]}))
+
+    def take(self, event: InputEvent) -> None:
+        self.run.inputs.record(event)
+        if event.kind != "call":
+            return
+        if callback := self.callbacks.get(str(event.target)):
+            callback(event.value if event.text is None else event.text, self.run)
+        else:
+            message = f"at {event.t:g} s {event.target!r} was called; the callbacks are {list(self.callbacks)}"
+            self.run.diagnostics.append(_diagnostic("RUN010", Level.WARN, message))
+
+
+def _dashboard(view: bool | Dashboard, options: Mapping[str, Any] | None) -> Dashboard | None:
+    if isinstance(view, Dashboard):
+        return view
+    if view not in (True, False, None):
+        raise TypeError(f"view is {view!r:.80}; it must be True, False or a Dashboard")
+    # The browser's window has a size of its own.
+    return Dashboard(**{k: v for k, v in (options or {}).items() if k not in ("width", "height")}) if view else None
+
+
+def _board_of(model: Model, board: Board | str | None) -> Board:
+    if not isinstance(model, Model):
+        raise TypeError(f"model is {model!r:.80}; it must be what a robot's build() returns")
+    if board is None and model.board is None:
+        raise ValueError(f"{model.name!r} has no board; pass board= here, or to the robot")
+    chosen = get_board(board or model.board or "")
+    if model.board not in (None, chosen.name):
+        raise ValueError(f"board is {chosen.name!r}, and {model.name!r} was wired to {model.board!r}; leave it out")
+    return chosen
+
+
+def _execute(supervisor: _Supervisor, program: Program, watchdog_s: float) -> None:
+    run = supervisor.run
+    try:
+        if program.failure or program.image is not None:
+            run.failure = program.failure
+            supervisor.stream.exchange(b"", 0)  # for the first sample
+            supervisor.idle()
+            return
+        firmware = program.start()
+        try:
+            supervisor.serve(firmware, watchdog_s)
+        finally:
+            firmware.stop()
+    except WorldSimError as error:
+        if error.code != "run_failed":
+            raise
+        run.failure = _diagnostic("RUN011", Level.ERROR, error.message)
+
+
+def _conclude(run: FirmwareRun, stream: BoardStream) -> None:
+    run.sim._read()
+    board = run.sim.world._get("board")
+    run.trace, run._edges = Trace(board["columns"], stream.samples), bytes(stream.edges)
+    if "unended" in board:
+        run.logs.append(LogRecord(run.sim_time, board["unended"]))
+    run.diagnostics += [_diagnostic("RUN010", Level.WARN, text) for text in run.sim.world._get("state")["event_errors"]]
+    run.diagnostics += [run.failure] if run.failure else []
+
+
+def run_firmware(
+    model: Model,
+    firmware: str | bytes | os.PathLike[str],
+    *,
+    duration: float,
+    board: Board | str | None = None,
+    seed: int = 0,
+    runtime: str = "auto",
+    compiler: str | None = None,
+    interpreter: str | None = None,
+    watchdog_s: float = 30.0,
+    record_hz: float = 200.0,
+    sim: Simulator | None = None,
+    view: bool | Dashboard = False,
+    view_options: Mapping[str, Any] | None = None,
+    inputs: Iterable[InputEvent] | None = None,
+    callbacks: Mapping[str, Callable[..., object]] | None = None,
+    on_step: Callable[[float, FirmwareRun], object] | None = None,
+) -> FirmwareRun:
+    """Run source text, a file, or an Uno's image for some simulated seconds. Firmware that fails raises nothing.
+
+    `watchdog_s` is the real time that firmware may go without a call. `sim` is a new `model.simulator()` whose world
+    has been added to. `on_step` is called after every tick, which is slow.
+    """
+    chosen, dashboard = _board_of(model, board), _dashboard(view, view_options)
+    duration, watchdog_s = checked("duration", duration), checked("watchdog_s", watchdog_s)
+    if duration > 1e9:
+        raise ValueError(f"duration is {duration:g}; it must be at most 1e9 s")
+    every = max(round(1 / (checked("record_hz", record_hz) * model.timestep)), 1)
+    if sim is not None and (sim.model is not model or sim.steps):
+        raise ValueError(f"sim is of {sim.model.name!r} at step {sim.steps}; it must be of this model, at step 0")
+    program = load(firmware, board=chosen.name, runtime=runtime, compiler=compiler, interpreter=interpreter)
+    sim = sim or Simulator(model, config={"seed": seed})
+    run = FirmwareRun(dataclasses.replace(model, board=chosen.name), sim, program.runtime, Trace([], b""))
+    attach, script = attach_event(model, chosen), list(inputs or ())
+    if program.image is not None:
+        attach["firmware"] = base64.b64encode(program.image).decode()
+    if dashboard:
+        attach["panel"], run.inputs = dashboard.describe(model), dashboard.events
+        script, callbacks = (
+            [*dashboard.initial_inputs(), *(dashboard.script or ()), *script],
+            {**dashboard.callbacks, **(callbacks or {})},
+        )
+    sim.world._post("events", events=[attach], now=True)
+    events = [event.to_event(sim.dt) for event in script]
+    for first in range(0, len(events), 4096):
+        sim.world.apply(*events[first : first + 4096])
+    if dashboard:
+        print(f"The run is at {sim.world.viewer_url}", file=sys.stderr)
+        webbrowser.open(sim.world.viewer_url)
+    tick = round(sim.dt * 1e9)
+    stride = tick * (1 if on_step else max(round((_PAUSE_EVERY if dashboard or callbacks else 1) / sim.dt), 1))
+    with contextlib.closing(BoardStream(sim.world, every)) as stream:
+        end, speed = tick * max(round(duration / sim.dt), 1), dashboard.speed if dashboard else 0
+        supervisor = _Supervisor(run, stream, end, stride, speed, callbacks or {}, on_step)
+        for event, sent in zip(script, events):
+            if sent["tick"] == 0:  # it acted before the stream began
+                supervisor.take(event)
+        _execute(supervisor, program, watchdog_s)
+        supervisor.read_entries()
+        _conclude(run, stream)
+    return run
