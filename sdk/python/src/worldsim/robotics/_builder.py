@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import copy
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, tostring
 
+from .._errors import WorldSimWarning
 from . import _parts
 from ._design import Design, Joint, Site, _repeats, turned, vector
 from ._diagnostics import Diagnostic, DiagnosticList, Level
@@ -116,7 +118,8 @@ class Link:
             "contype": int(collision),
             "conaffinity": int(collision),
         }
-        _add(
+        first = self._element.find("geom")
+        added = _add(
             self._element,
             "geom",
             name=name,
@@ -126,6 +129,9 @@ class Link:
             **place,
             **look,
         )
+        if rgba is not None and first is not None and first.get("rgba") != added.get("rgba"):
+            message = f"rgba is {rgba!r}, but all of {self.name!r} has one colour; give it to the link, or add a link"
+            warnings.warn(message, WorldSimWarning, stacklevel=2)
         return self
 
     def joint(

@@ -1,0 +1,4 @@
+"""Run each as `python -m worldsim.robotics.examples.NAME [--view] [--out DIR]`.
+
+arm2dof, blink, pid_arm, pid_arm_cpp, disturbance, camera_arm, voice_arm, predict_tune and pi_vision
+"""
