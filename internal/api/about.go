@@ -40,7 +40,7 @@ type capabilitiesReply struct {
 
 func capabilities(c *call) (capabilitiesReply, error) {
 	return capabilitiesReply{
-		Systems: []string{"rigid", "fluid", "heat", "nbody", "laws", "entities", "grid", "robots"}, Events: world.EventNames(), Materials: world.Materials(),
+		Systems: []string{"rigid", "fluid", "heat", "nbody", "laws", "entities", "grid", "robots", "board"}, Events: world.EventNames(), Materials: world.Materials(),
 		Tiers: []world.TierLimits{world.Low.Limits(), world.Medium.Limits(), world.High.Limits()},
 		Limits: map[string]int{
 			"body_bytes": maxBodyBytes, "header_bytes": maxHeaderBytes, "streams": maxStreams,
