@@ -28,18 +28,18 @@ const (
 
 // streamBoard lets a client's firmware run the world, in the frames of docs/board-api.md.
 func streamBoard(c *call) (any, error) {
-	if !strings.EqualFold(c.request.Header.Get("Upgrade"), boardProtocol) {
-		return nil, input.Errorf("upgrade_required", "a board's stream needs the header Upgrade: %s", boardProtocol)
-	}
 	every, err := c.queryCount("every")
 	if err != nil {
 		return nil, err
 	}
 	live, err := c.world()
-	if err == nil {
-		_, err = getBoard(c)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if !strings.EqualFold(c.request.Header.Get("Upgrade"), boardProtocol) {
+		return nil, input.Errorf("upgrade_required", "a board's stream needs the header Upgrade: %s", boardProtocol)
+	}
+	if _, err := getBoard(c); err != nil {
 		return nil, err
 	}
 	defer c.streams.Add(-1)

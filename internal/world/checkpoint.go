@@ -53,7 +53,7 @@ const commandsPerPage = 1024
 // pacing. A halted world may hold what OpenCheckpoint refuses.
 func (w *World) Checkpoint() []Section {
 	log, forgotten := w.Log()
-	s := &checkpointState{w.config, w.tier, w.tick, w.time, w.rng, w.nextID, w.lastID, w.gridSize(), nil, forgotten, w.eventErrors}
+	s := &checkpointState{w.config, w.tier, w.tick, w.time, w.rng, w.nextID, w.lastID, w.gridSize(), nil, forgotten, or(w.eventErrors, nil)}
 	sections := []Section{JSONSection("state", nil, s)}
 	for _, table := range w.tables(new([tableCount]state.Table)) {
 		if table.Len() > 0 {
@@ -116,7 +116,7 @@ func OpenCheckpoint(sections map[string][][]byte, pool *num.Pool) (*World, error
 	}
 	w := New(s.Config, pool)
 	w.tier, w.tick, w.time, w.rng, w.nextID, w.lastID = s.Tier, s.Tick, s.Time, s.RNG, s.NextID, s.LastID
-	w.heat.Res, w.eventErrors = [3]int{s.Grid.NX, s.Grid.NY, s.Grid.NZ}, keepNewest(s.EventErrors, MaxEventErrors)
+	w.heat.Res, w.eventErrors = [3]int{s.Grid.NX, s.Grid.NY, s.Grid.NZ}, new(keepNewest(s.EventErrors, MaxEventErrors))
 	tables := w.tables(new([tableCount]state.Table))
 	for _, size := range s.Tables {
 		i := slices.IndexFunc(tables, func(table state.Table) bool { return table.Name() == size.Name })

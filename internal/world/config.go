@@ -18,13 +18,13 @@ type Config struct {
 	Seed      uint64       `json:"seed" doc:"Seeds the jitter of new water"`
 	SeedHex   string       `json:"seed_hex" doc:"The seed in hex, for clients whose numbers stop at 2^53. It wins over seed"`
 	AutoStart bool         `json:"auto_start" doc:"False creates the world paused"`
+	Durable   bool         `json:"durable" doc:"The world outlives the process, on a server that has a data directory. False by default in a batch"`
+	Container bool         `json:"container" doc:"The six faces of bounds are walls for bodies and water"`
+	Quality   Tier         `json:"quality"`
 	DT        float64      `json:"dt" range:"(0, 1e20]" doc:"Length of a tick, s"`
 	Bounds    num.Box      `json:"bounds" doc:"Holds the heat grid and new water"`
-	Container bool         `json:"container" doc:"The six faces of bounds are walls for bodies and water"`
 	Gravity   num.Vec3     `json:"gravity" limit:"1e6" doc:"On bodies and water, m/s²"`
-	Quality   Tier         `json:"quality"`
 	Systems   SystemConfig `json:"systems"`
-	Durable   bool         `json:"durable" doc:"The world outlives the process, on a server that has a data directory. False by default in a batch"`
 	History   *History     `json:"history" doc:"Rows to keep of each tick; none if null"`
 }
 
@@ -49,12 +49,12 @@ type RigidConfig struct {
 // FluidConfig is the settings of the water.
 type FluidConfig struct {
 	Enabled      bool    `json:"enabled"`
+	Frozen       bool    `json:"frozen" doc:"The water and the bodies stay put, and the water's velocities still carry heat"`
 	H            float64 `json:"h" range:"[0.01, 0.5]" clamp:"true" doc:"Smoothing length, m; particles are h/1.3 apart"`
 	Rho0         float64 `json:"rho0" range:"[1, 20000]" clamp:"true" doc:"Density at rest, kg/m³"`
 	C            float64 `json:"c" range:"[1, 500]" clamp:"true" doc:"Numerical speed of sound, m/s"`
 	ViscAlpha    float64 `json:"visc_alpha" range:"[0, 2]" clamp:"true" doc:"Monaghan's artificial viscosity"`
 	MaxParticles *int    `json:"max_particles" range:"[1, inf)" doc:"Null follows the tier"`
-	Frozen       bool    `json:"frozen" doc:"The water and the bodies stay put, and the water's velocities still carry heat"`
 }
 
 // HeatConfig is the settings of the temperature field.

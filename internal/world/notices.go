@@ -48,5 +48,7 @@ func (w *World) ForgetErrors() { w.eventErrors = nil }
 
 // RecordErrors adds to the event errors.
 func (w *World) RecordErrors(texts ...string) {
-	w.eventErrors = keepNewest(append(w.eventErrors, texts...), MaxEventErrors)
+	if len(texts) > 0 {
+		w.eventErrors = new(keepNewest(append(or(w.eventErrors, nil), texts...), MaxEventErrors))
+	}
 }

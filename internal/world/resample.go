@@ -13,14 +13,11 @@ func (w *World) particleCapacity(tier Tier) int {
 }
 
 func (w *World) placedBodies() []collide.Placed {
-	if w.placed == nil {
-		w.placed = new([]collide.Placed)
+	w.wet().placed = num.Resize(w.wet().placed, len(w.rigid.Bodies))
+	for i := range w.wetted.placed {
+		w.wetted.placed[i] = w.rigid.Bodies[i].Solid()
 	}
-	*w.placed = num.Resize(*w.placed, len(w.rigid.Bodies))
-	for i := range *w.placed {
-		(*w.placed)[i] = w.rigid.Bodies[i].Solid()
-	}
-	return *w.placed
+	return w.wetted.placed
 }
 
 // particlesAt returns how many particles the water would be after a change to a tier: no more
@@ -68,4 +65,17 @@ func (w *World) resample(tier Tier) {
 	if hasHeat {
 		w.heat.Displace(w.matter(), 0)
 	}
+}
+
+// wetted is the bodies as water meets them.
+type wetted struct {
+	solids []fluid.Solid
+	placed []collide.Placed
+}
+
+func (w *World) wet() *wetted {
+	if w.wetted == nil {
+		w.wetted = &wetted{}
+	}
+	return w.wetted
 }

@@ -185,12 +185,12 @@ func (w *World) stepMatter(duration float64, budget *int) error {
 // moveWithWater takes substeps short enough for both the water and the bodies, which exchange
 // impulses in every one: water is too stiff to be felt only once a tick.
 func (w *World) moveWithWater(duration float64, bodySubsteps int, budget *int) error {
-	w.solids = num.Resize(w.solids, len(w.rigid.Bodies))
+	w.wet().solids = num.Resize(w.wet().solids, len(w.rigid.Bodies))
 	for left := duration; left > 0; *budget-- {
-		for i := range w.solids {
+		for i := range w.wetted.solids {
 			w.describeSolid(i)
 		}
-		needed := num.Steps(left, min(w.fluid.LongestSubstep(w.solids), duration/float64(bodySubsteps)))
+		needed := num.Steps(left, min(w.fluid.LongestSubstep(w.wetted.solids), duration/float64(bodySubsteps)))
 		if needed > *budget {
 			return fmt.Errorf("fluid: the water, or a body in it, is so fast or so light that the tick needs over %d substeps", runawaySubsteps)
 		}
@@ -201,8 +201,8 @@ func (w *World) moveWithWater(duration float64, bodySubsteps int, budget *int) e
 		if w.run.Abandoned() {
 			return errAbandoned
 		}
-		for i := range w.solids {
-			if s := &w.solids[i]; s.Wet {
+		for i := range w.wetted.solids {
+			if s := &w.wetted.solids[i]; s.Wet {
 				w.rigid.Push(i, s.Impulse, s.AngularImpulse)
 			}
 		}
@@ -216,12 +216,12 @@ func (w *World) moveWithWater(duration float64, bodySubsteps int, budget *int) e
 
 func (w *World) describeSolid(i int) {
 	b := &w.rigid.Bodies[i]
-	w.solids[i] = fluid.Solid{Placed: b.Solid()}
+	w.wetted.solids[i] = fluid.Solid{Placed: b.Solid()}
 	if b.Ghost {
 		return
 	}
-	w.solids[i].Vel, w.solids[i].Spin = w.rigid.Velocity(i)
+	w.wetted.solids[i].Vel, w.wetted.solids[i].Spin = w.rigid.Velocity(i)
 	if b.Motion == rigid.Dynamic {
-		w.solids[i].Mass = w.rigid.MassFelt(b)
+		w.wetted.solids[i].Mass = w.rigid.MassFelt(b)
 	}
 }

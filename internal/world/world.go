@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"worldsim/internal/num"
-	"worldsim/internal/sim/collide"
 	"worldsim/internal/sim/entity"
 	"worldsim/internal/sim/fluid"
 	"worldsim/internal/sim/grid"
@@ -60,21 +59,22 @@ func (w *World) Pace(p Pacing) {
 
 // scalars is the state that is not in a table. It is copied by assignment.
 type scalars struct {
-	Pacing Pacing
-	config Config
-	tier   Tier
-	tick   uint64
-	time   float64
-	rng    num.RNG
-	nextID uint64 // the queue may have reserved those below it
-	lastID uint64 // the highest of a command that was applied
+	Pacing   Pacing
+	config   Config
+	tier     Tier
+	frozeOut bool // a cooler at absolute zero has been reported
+	tick     uint64
+	time     float64
+	rng      num.RNG
+	nextID   uint64 // the queue may have reserved those below it
+	lastID   uint64 // the highest of a command that was applied
 	// The same two for entities, which count from 1 by themselves: the highest id that is taken, and that is applied.
 	entityIDs, lastEntity uint64
 	library               law.Library
 	halted                string // why the world cannot go on, if it cannot
 }
 
-// World is one simulation.
+// World is one simulation. Thousands share a process, so what few of them use is behind a pointer.
 type World struct {
 	scalars
 	rigid rigid.System
@@ -95,15 +95,13 @@ type World struct {
 	// inputs is nil unless they are being recorded.
 	inputs []Input
 
-	eventErrors []string
-	notices     *Notices // nil while there are none
-	frozeOut    bool     // a cooler at absolute zero has been reported
+	eventErrors *[]string // nil while there are none
+	notices     *Notices  // nil while there are none
 
 	run     num.Runner
-	solids  []fluid.Solid     // scratch
-	placed  *[]collide.Placed // scratch
-	thermal *thermal          // scratch
-	court   *court            // scratch
+	wetted  *wetted  // scratch
+	thermal *thermal // scratch
+	court   *court   // scratch
 }
 
 // New returns an empty world that runs on pool, which may be nil. It leaves any grid to Create.
@@ -237,7 +235,7 @@ func (w *World) HeatSources() []heat.Source { return w.heat.Sources }
 func (w *World) Ports() []fluid.Port { return w.fluid.Ports }
 
 // EventErrors returns the newest failures of commands, oldest first.
-func (w *World) EventErrors() []string { return append([]string{}, w.eventErrors...) }
+func (w *World) EventErrors() []string { return append([]string{}, or(w.eventErrors, nil)...) }
 
 // Abandon cuts short a tick that is running, and leaves the world unusable. Unlike every other
 // method, it may be called from another goroutine.
@@ -267,7 +265,7 @@ func (w *World) Status() Status {
 	return Status{
 		Tick: w.tick, Time: w.time, Paused: w.Pacing.Paused, Rate: w.Pacing.Rate, Hash: w.Hash(),
 		Bodies: len(w.rigid.Bodies), Fluid: len(w.fluid.Particles), NBody: len(w.nbody.Masses), Entities: w.entities.Len(), Laws: len(w.laws),
-		Quality: w.tier, AutoQuality: !w.Pacing.Locked, EventErrors: len(w.eventErrors), Halted: w.halted, Config: w.config,
+		Quality: w.tier, AutoQuality: !w.Pacing.Locked, EventErrors: len(or(w.eventErrors, nil)), Halted: w.halted, Config: w.config,
 	}
 }
 

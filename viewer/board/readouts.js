@@ -74,10 +74,11 @@ function values({ rows, format }) {
 function meter({ signal, range: [min, max] = [0, 1], width = 220, height = 22, warn_above, unit = "" }) {
   const [bar, text] = [element("meter", { min, max, ariaLabel: signal }), element("span")];
   Object.assign(bar.style, { minWidth: `min(100%, ${width}px)`, height: `${height}px` });
+  const speck = 1e-6 * (bar.max - bar.min); // a level that decays never reaches 0
   if (typeof warn_above === "number") Object.assign(bar, { high: warn_above, optimum: min });
   const update = (/** @type {Board} */ board) => {
     bar.value = Number.isFinite(board.signals[signal]) ? board.signals[signal] : min;
-    text.textContent = reading(board, signal, (x) => `${number(x)} ${unit}`.trim());
+    text.textContent = reading(board, signal, (x) => `${number(Math.abs(x) < speck ? 0 : x)} ${unit}`.trim());
   };
   return { parts: [element("div", { className: "dial" }, element("span", {}, signal), text, bar)], update };
 }

@@ -66,13 +66,16 @@ func (p *Port) due(volume, dt float64) int {
 func (s *System) drain(c *Settings, p *Port, dt float64) {
 	wanted, reach := p.due(c.ParticleVolume(), dt), max(p.Radius, c.Pitch())
 	distance2 := func(i int) float64 { return s.Particles[i].Pos.Wide().Sub(p.Pos).Len2() }
-	near := s.scratch[:0]
+	if s.near == nil {
+		s.near = new([]int)
+	}
+	near := (*s.near)[:0]
 	for i := 0; wanted > 0 && i < len(s.Particles); i++ {
 		if distance2(i) <= reach*reach {
 			near = append(near, i)
 		}
 	}
-	if s.scratch = near; len(near) == 0 {
+	if *s.near = near; len(near) == 0 {
 		return
 	}
 	slices.SortStableFunc(near, func(a, b int) int { return cmp.Compare(distance2(a), distance2(b)) })

@@ -96,8 +96,8 @@ type System struct {
 	Ports  []Port
 	coarse []coarsening // at most one row
 
-	solver  *solver // scratch: nothing in it changes a result
-	scratch []int
+	solver *solver // scratch: nothing in it changes a result
+	near   *[]int  // likewise
 }
 
 // Table returns the particles as columns.

@@ -139,7 +139,10 @@ func (p *Posed) carry(bodies []Body) {
 
 // Pose works a robot out between steps. The result is valid until the next call.
 func (s *System) Pose(index int) *Posed {
-	p := &s.workspace().posed
+	if s.workspace().posed == nil {
+		s.solver.posed = &Posed{}
+	}
+	p := s.solver.posed
 	p.open(s.Robot(index))
 	for i := range s.Bodies {
 		if b := &s.Bodies[i]; int(b.Robot) == index+1 {

@@ -42,9 +42,9 @@ type solver struct {
 	demands []demandFor
 	islands []island
 
-	forest forest
-	posed  Posed
-	loose  bool // some body that no robot moves is moving
+	forest *forest // nil until there is a robot
+	posed  *Posed  // likewise
+	loose  bool    // some body that no robot moves is moving
 }
 
 // ShareMemory makes a small system work in another's memory, which the cache then still holds.
@@ -85,6 +85,14 @@ func (s *System) eachBody(work func(s *System, chunk, first, end int)) {
 	s.inChunks(0, len(s.Bodies), bodiesPerChunk, work)
 }
 
+// touching returns the contacts of robots' links.
+func (v *solver) touching() []touch {
+	if v.forest == nil {
+		return nil
+	}
+	return v.forest.touches.list
+}
+
 func (s *System) workspace() *solver {
 	if s.solver == nil {
 		s.solver = &solver{}
@@ -117,7 +125,13 @@ func (s *System) Begin(run *num.Runner, settings *Settings, duration float64) (s
 	}
 	s.loadForces()
 	s.listJoined()
-	if v.loose, v.forest.touches.list = true, v.forest.touches.list[:0]; len(s.dofs) > 0 {
+	if v.forest == nil && len(s.dofs) > 0 {
+		v.forest = &forest{}
+	}
+	if v.forest != nil {
+		v.forest.touches.list = v.forest.touches.list[:0]
+	}
+	if v.loose = true; len(s.dofs) > 0 {
 		s.plant()
 		s.findTouches()
 		v.loose = slices.ContainsFunc(v.forest.touches.obstacles, func(body int32) bool { return v.movers[body].moving })
@@ -147,7 +161,7 @@ func (s *System) prepare() {
 	v.pass.h = everyLane(v.substep)
 	s.sweep((*System).warmBatches)
 	s.loadLinks()
-	for i := range v.forest.touches.list {
+	for i := range v.touching() {
 		t := &v.forest.touches.list[i]
 		t.pushFree(t.grip.AddScaled(t.normal, t.push).Scale(v.substep))
 	}

@@ -105,7 +105,7 @@ func (s *System) chooseStiffness() int {
 		s.demand = append(s.demand, demand{v.frequency})
 	}
 	substeps := num.Steps(v.frequency, perSubstep)
-	if f := &v.forest; len(s.dofs) > 0 {
+	if f := v.forest; len(s.dofs) > 0 {
 		f.substeps = num.Chunks(substeps, f.strides)
 		f.left, substeps = f.substeps, f.substeps*f.strides
 	}

@@ -53,7 +53,7 @@ func (f *forest) own(list []float64, t *tree) []float64 { return list[t.first:][
 
 // plant opens the trees, and takes their dynamics for the first stride.
 func (s *System) plant() {
-	v, f := s.solver, &s.solver.forest
+	v, f := s.solver, s.solver.forest
 	for len(f.trees) < len(s.Robots) {
 		f.trees = append(f.trees, tree{})
 	}
@@ -136,7 +136,7 @@ func (t *tree) pace(duration float64) (strides int, fastest float64) {
 
 // beginStride takes every tree's dynamics, for a stride of some seconds in substeps of h.
 func (s *System) beginStride(stride, h float64) {
-	f := &s.solver.forest
+	f := s.solver.forest
 	for i := range f.trees {
 		f.trees[i].Pushes = f.trees[i].Pushes[:0]
 	}
@@ -154,7 +154,7 @@ func (s *System) beginStride(stride, h float64) {
 const treesPerChunk = 4
 
 func (s *System) weighTrees(_, first, end int) {
-	f := &s.solver.forest
+	f := s.solver.forest
 	for i := first; i < end; i++ {
 		f.trees[i].weigh(f, s.solver.Gravity)
 		f.trees[i].listRows(f.stride)
@@ -254,7 +254,7 @@ func (s *System) pushLink(t *tree, link int32, impulse, angularImpulse num.Vec3)
 
 // kickTrees starts a substep: it adds the forces, and repeats what the constraints last did.
 func (s *System) kickTrees(h float64) {
-	f := &s.solver.forest
+	f := s.solver.forest
 	for i, accel := range f.accel {
 		f.z[i] += float64(accel * h)
 	}
@@ -268,7 +268,7 @@ func (s *System) kickTrees(h float64) {
 // all sweeps went one way, forces that only oppose each other would circle and grow from substep to substep.
 func (s *System) solveTrees(relaxing bool) {
 	const mostSweeps, finest = 16, 1e-5 // m/s
-	v, f := s.solver, &s.solver.forest
+	v, f := s.solver, s.solver.forest
 	for i := range f.trees {
 		f.trees[i].aimRows(v.substep, relaxing)
 	}
@@ -295,7 +295,7 @@ func (s *System) solveTrees(relaxing bool) {
 
 // driftTrees moves them. A free one follows a parabola, which drifting at the final velocity would overshoot by a·h²/2.
 func (s *System) driftTrees(h float64) {
-	f := &s.solver.forest
+	f := s.solver.forest
 	for i := range f.trees {
 		f.trees[i].isHeld = f.trees[i].isWet || f.trees[i].hasForces()
 	}
@@ -318,7 +318,7 @@ func (s *System) driftTrees(h float64) {
 // endSubstep ends the stride if it is due, and begins the next unless the step is over.
 // Water needs the links' places after every substep, and its substeps have no set length, so then each is a stride.
 func (s *System) endSubstep(h float64) {
-	v, f := s.solver, &s.solver.forest
+	v, f := s.solver, s.solver.forest
 	if f.left--; f.left > 0 && !v.Tracked {
 		return
 	}
@@ -335,7 +335,7 @@ func (s *System) endSubstep(h float64) {
 }
 
 func (s *System) advanceTrees(_, first, end int) {
-	f := &s.solver.forest
+	f := s.solver.forest
 	for i := first; i < end; i++ {
 		t := &f.trees[i]
 		t.Unwhiten(t.scratch, f.own(f.travel, t))
@@ -364,7 +364,7 @@ func (s *System) carryLinks(_, first, end int) {
 
 // endTrees fails if a robot has left the range of numbers.
 func (s *System) endTrees() error {
-	f := &s.solver.forest
+	f := s.solver.forest
 	s.inChunks(0, len(f.trees), treesPerChunk, (*System).carryLinks)
 	for i := range f.trees {
 		for k, vel := range f.trees[i].v {

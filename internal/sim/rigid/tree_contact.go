@@ -79,7 +79,7 @@ func (s *System) widen(t *tree) {
 
 // findTouches wakes the sleepers that a robot may touch.
 func (s *System) findTouches() {
-	v, f := s.solver, &s.solver.forest
+	v, f := s.solver, s.solver.forest
 	p := &f.touches
 	p.obstacles = p.obstacles[:0]
 	for i := range s.Bodies {
@@ -115,7 +115,7 @@ func (s *System) findTouches() {
 }
 
 func (s *System) meetSurroundings(index int) {
-	v, f := s.solver, &s.solver.forest
+	v, f := s.solver, s.solver.forest
 	t, p := &f.trees[index], &f.touches
 	for _, body := range t.Bodies[1:] {
 		if b := &s.Bodies[body]; v.Walls != nil && b.Jointed() && !b.Ghost && !v.Walls.Holds(&v.proxies[body].Bounds) {
@@ -293,7 +293,7 @@ func (p *touches) warm(z []float64, frequency, h float64) {
 
 // solveTouches is solvePoint for robots. It first tries the friction that would stop the slip outright.
 func (s *System) solveTouches(relaxing bool) (change float64) {
-	v, f := s.solver, &s.solver.forest
+	v, f := s.solver, s.solver.forest
 	h, perH := v.substep, 1/v.substep
 	for i := range f.touches.list {
 		t := &f.touches.list[inTurn(i, len(f.touches.list), relaxing)]
@@ -349,7 +349,7 @@ func (t *touch) foreseeBounce(apart float64, v *solver) {
 }
 
 func (s *System) markHeld() {
-	for i := range s.solver.forest.touches.list {
+	for i := range s.solver.touching() {
 		if t := &s.solver.forest.touches.list[i]; t.push > 0 {
 			for _, body := range [2]int32{t.a, t.b} {
 				if owner := s.treeOf(body); owner != nil {
@@ -361,7 +361,7 @@ func (s *System) markHeld() {
 }
 
 func (s *System) followTouches(h float64) {
-	f := &s.solver.forest
+	f := s.solver.forest
 	for i := range f.touches.list {
 		t := &f.touches.list[i]
 		if t.gap += f.touches.velocity(t, f.step).Dot(t.normal); t.free != nil {
@@ -372,7 +372,7 @@ func (s *System) followTouches(h float64) {
 
 // countTouches follows the relaxing.
 func (s *System) countTouches(share float64) {
-	for i := range s.solver.forest.touches.list {
+	for i := range s.solver.touching() {
 		t := &s.solver.forest.touches.list[i]
 		t.meanPush, t.rebound = t.meanPush+float64(t.push*share), 0
 	}
@@ -384,7 +384,7 @@ func (s *System) countTouches(share float64) {
 func (s *System) touchDemand() (demand, pressing float64) {
 	const stiffer = 4 // in frequency
 	v := s.solver
-	for list := v.forest.touches.list; len(list) > 0; list = list[list[0].count:] {
+	for list := v.touching(); len(list) > 0; list = list[list[0].count:] {
 		var force, mass float64
 		for i := range list[:list[0].count] {
 			force, mass = force+list[i].push, mass+list[i].mass
@@ -411,7 +411,7 @@ func (s *System) touchDemand() (demand, pressing float64) {
 // rememberTouches replaces the loads that have a moving link on either side.
 func (s *System) rememberTouches() {
 	s.loads = slices.DeleteFunc(s.loads, func(l load) bool { return s.treeOf(l.Body) != nil || s.treeOf(l.Other) != nil })
-	for i := range s.solver.forest.touches.list {
+	for i := range s.solver.touching() {
 		if t := &s.solver.forest.touches.list[i]; t.meanPush > 0 {
 			a, b := t.pair.Split()
 			s.loads = append(s.loads, load{a, b, t.armB, t.normal, t.push, t.grip, t.meanPush})

@@ -37,6 +37,8 @@ def load(
     content, kind, path = _read(firmware)
     target = Board(board)
     if kind == "image":
+        if not content:
+            raise ValueError(f"firmware is {str(path or firmware)!r}, which is empty; it must hold a .hex or an ELF")
         if content.startswith(b"\x7fELF") and content[18:20] == _ELF_XTENSA:
             raise NotImplementedError(_NO_XTENSA)
         if runtime not in ("auto", "avr"):
