@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"worldsim/internal/access"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/sim/board"
@@ -53,6 +54,7 @@ func streamBoard(c *call) (any, error) {
 	defer func() { _ = conn.Close() }()
 	defer context.AfterFunc(c.context(), func() { _ = conn.Close() })()
 	s := &boardStream{call: c, bench: host.Bench{Live: live, Every: *cmp.Or(every, new(uint64))}, in: buffered.Reader}
+	s.bench.Pay = func() error { return c.charge(1) }
 	reply := []byte("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: " + boardProtocol + "\r\n\r\n")
 	for err = conn.SetDeadline(time.Time{}); err == nil; {
 		if _, err = conn.Write(reply); err == nil {
@@ -106,9 +108,14 @@ func (s *boardStream) next(reply []byte) ([]byte, error) {
 // exchange appends the last call's outcome, and returns the time at which the world's tick starts.
 func (s *boardStream) exchange(x *host.Exchange, reply []byte) (_ []byte, start int, err error) {
 	const refused = 2
-	if s.currentGrant(s.bench.Live) == nil {
+	grant := s.currentGrant(s.bench.Live)
+	if grant == nil {
 		return reply, 0, errors.New("the token no longer allows this")
 	}
+	if err := cmp.Or(checkRole(grant, access.Operator, "running firmware"), checkControl(grant, s.bench.Live)); err != nil {
+		return reply, 0, err
+	}
+	s.grant = grant
 	if err := s.charge(1); err != nil {
 		return reply, 0, err
 	}

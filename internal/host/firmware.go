@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -18,7 +20,12 @@ type Bench struct {
 	board.Journal
 	// Samples has float64s: the time, and then each signal.
 	Samples []byte
-	begun   bool
+	// Pay is called before each tick, and may forbid it.
+	Pay func() error
+
+	wiring *board.Wiring // nil until the run begins
+	now    uint64        // the tick that it has reached
+	width  int           // bytes of a sample
 }
 
 // Exchange is some calls of a firmware, and how far they have got.
@@ -45,10 +52,10 @@ func (b *Bench) Exchange(ctx context.Context, x *Exchange, then func(*world.Worl
 	for isOver := false; err == nil && !isOver; {
 		err = b.write(func(w *world.World) error {
 			if ticks == 0 {
-				if _, err := w.Board(); err != nil {
+				if err := cmp.Or(b.checkUndisturbed(w), w.CheckTick(nil)); err != nil {
 					return err
 				}
-				if err := cmp.Or(w.CheckTick(nil), b.beginFor(callerOf(ctx), w, 1)); err != nil {
+				if err := b.beginFor(callerOf(ctx), w, 1); err != nil {
 					return err
 				}
 			}
@@ -71,10 +78,23 @@ func (b *Bench) Exchange(ctx context.Context, x *Exchange, then func(*world.Worl
 	return b.commit(err)
 }
 
+// checkUndisturbed fails if the firmware, whose own state is with the client, no longer fits the world.
+func (b *Bench) checkUndisturbed(w *world.World) error {
+	switch attached, err := w.Board(); {
+	case err != nil || b.wiring == nil:
+		return err
+	case w.Now() != b.now:
+		return fmt.Errorf("the run left the world at tick %d, and it is at %d; do not step, resume or restore it during a run", b.now, w.Now())
+	case !attached.Equals(b.wiring):
+		return errors.New("the world's board was replaced during the run")
+	}
+	return nil
+}
+
 // call does what it can in this tick, and reports whether the exchange is over.
 func (b *Bench) call(w *world.World, attached *board.Board, x *Exchange) bool {
-	if !b.begun {
-		b.begun = true
+	if b.wiring == nil {
+		b.wiring, b.now = attached.Wiring, w.Now()
 		b.sample(w)
 	}
 	if attached.Start >= x.Limit {
@@ -87,17 +107,28 @@ func (b *Bench) call(w *world.World, attached *board.Board, x *Exchange) bool {
 }
 
 func (b *Bench) tick(w *world.World) error {
+	if err := b.Pay(); err != nil {
+		return cmp.Or(b.endOrDrop(w, true), err)
+	}
 	start := time.Now()
 	if failure := w.Tick(); failure != nil {
 		return cmp.Or(b.endOrDrop(w, true), failure)
 	}
-	if keepAdjustments(w); b.Every > 0 && w.Now()%b.Every == 0 {
-		b.sample(w)
+	keepAdjustments(w)
+	b.now = w.Now()
+	err := b.checkUndisturbed(w)
+	if err == nil && b.Every > 0 && b.now%b.Every == 0 && !b.sample(w) {
+		err = errors.New("the board's robot was removed during the run")
+	}
+	if err != nil {
+		return cmp.Or(b.endOrDrop(w, true), err)
 	}
 	return b.note(w, time.Since(start))
 }
 
-func (b *Bench) sample(w *world.World) {
+// sample takes none, and reports false, if the signals are not those of the first.
+func (b *Bench) sample(w *world.World) bool {
+	before := len(b.Samples)
 	add := func(_, _ string, value float64) {
 		b.Samples = binary.LittleEndian.AppendUint64(b.Samples, math.Float64bits(value))
 	}
@@ -105,4 +136,9 @@ func (b *Bench) sample(w *world.World) {
 		add("", "", float64(attached.Start)/1e9)
 		w.BoardSignals(add)
 	}
+	if b.width = cmp.Or(b.width, len(b.Samples)-before); len(b.Samples) != before+b.width {
+		b.Samples = b.Samples[:before]
+		return false
+	}
+	return true
 }

@@ -301,3 +301,84 @@ func TestBoardOutlivesItsRobot(t *testing.T) {
 		t.Errorf("it counted %g, and the hashes are %s and %s", count, r.Hash(), reopened.Hash())
 	}
 }
+
+func (r rig) wantReopened(t *testing.T) {
+	t.Helper()
+	for _, reopened := range []*World{throughJSON(t, r.World), throughCheckpoint(t, r.World)} {
+		if d := Differ(r.World, reopened); d != nil {
+			t.Errorf("reopened, it differs: %+v", d)
+		}
+	}
+}
+
+func TestSetupThatIsAcceptedReopens(t *testing.T) {
+	r := newRig(t)
+	for i := range 20 {
+		r.do("%s", boardEvent(fmt.Sprintf(`{"kind": "imu", "name": "imu", "link": "table", "rate_hz": 100, "quat": [0.1, 0.2, 0.3, 0.%d7]}`, i)))
+		r.wantReopened(t)
+	}
+	// Each < is stored as six bytes.
+	_, err := ParseEvents(`[{"panel": "` + strings.Repeat("<", 200_000) + `", ` + boardEvent("")[1:] + "]")
+	contains(t, err, "panel", "1200002 bytes")
+}
+
+func TestNewerHoldOfAPinReplacesTheOlder(t *testing.T) {
+	r := newRig(t)
+	for _, seconds := range []float64{0.01, 1e6, 1e6, 0.05} {
+		r.do(`{"type": "board_input", "kind": "pin", "target": "9", "value": 1, "duration": %g}`, seconds)
+	}
+	r.call(sleepOp, 0, 20*millisecond, 0)
+	near(t, "ns that it stays high", r.lasts(waitOp, 9, 0, 100*millisecond), 30*millisecond, 0)
+	near(t, "edges that wait", float64(len(r.board.Edges)), 0, 0)
+}
+
+func TestSwitchThatIsWorkedFasterThanItBouncesKeepsUp(t *testing.T) {
+	r := newRig(t)
+	r.do(`{"type": "board_input", "kind": "tune", "target": "button.flaws", "value": 10}`)
+	for i := range 200 {
+		r.do(`{"type": "board_input", "kind": "pin", "target": "button", "value": %d}`, i%2)
+		r.ticks(t, 1)
+	}
+	r.ticks(t, 21) // it bounces for at most 20 ms
+	near(t, "edges that wait", float64(len(r.board.Edges)), 0, 0)
+	near(t, "the pressed pin", r.signal("pin.7"), 0, 0)
+}
+
+func TestManyFastEncodersMakeTheirEdgesInOrder(t *testing.T) {
+	const encoders = 100
+	r, parts := newRig(t), `{"kind": "dcmotor", "name": "drive", "pins": [0]}`
+	for i := range encoders {
+		parts += fmt.Sprintf(`, {"kind": "encoder", "name": "e%d", "joint": "spin", "pins": [2, 3], "cpr": 1000000000}`, i)
+	}
+	r.do("%s", boardEvent(parts))
+	r.call(modeOp, 0, 1, 0)
+	r.call(writeOp, 0, 1, 0)
+	r.ticks(t, 2)
+	edges := r.board.Edges
+	near(t, "edges that wait", float64(len(edges)), encoders*4096, encoders*3)
+	for i := 1; i < len(edges); i++ {
+		if edges[i].At < edges[i-1].At {
+			t.Fatalf("edge %d is at %d ns, after one at %d", i, edges[i].At, edges[i-1].At)
+		}
+	}
+}
+
+func TestCallEventLeavesNoJournalBehind(t *testing.T) {
+	r := newRig(t)
+	attached, err := r.Board()
+	check(t, err)
+	attached.Journal = r.journal
+	r.do(`{"type": "call_board", "calls": "AgAAAAAAAAAAAAAAAAAAAAAAAAA="}`)
+	if attached.Journal = nil; r.board.Journal != nil || r.board.Now != 1000 {
+		t.Errorf("at %d ns the journal is %v", r.board.Now, r.board.Journal)
+	}
+}
+
+func TestOutputsThatNoPinCouldMakeAreRefused(t *testing.T) {
+	r := newRig(t)
+	for _, row := range []string{`{"area":1e19}`, `{"since":4e18}`, `{"area":-1e19}`} {
+		damaged := strings.Replace(encode(t, r.Document()), `"pins":[{},{}`, `"pins":[{},`+row, 1)
+		_, err := r.Load(&input.Reader{}, parse(t, damaged))
+		contains(t, err, "board.state", "area")
+	}
+}

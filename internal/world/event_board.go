@@ -90,7 +90,8 @@ func (e *callBoard) apply(w *World, _ uint64) error {
 		err = errors.New("the calls outlast the tick; step the world between them")
 	}
 	if err == nil {
-		trial.Journal, w.board.Board = w.board.Journal, trial
+		trial.Journal = w.board.Journal
+		*w.board.Board = *trial // in place, for whoever is to take the journal away
 	}
 	return err
 }

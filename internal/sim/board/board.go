@@ -5,6 +5,7 @@
 package board
 
 import (
+	"cmp"
 	"slices"
 
 	"worldsim/internal/num"
@@ -137,7 +138,18 @@ func (b *Board) AfterTick(plant Plant, tick int) {
 	for i := range b.Parts {
 		b.sense(i, plant)
 	}
+	b.sortEdges()
 	b.settle()
+}
+
+// sortEdges puts in order those that encoders have appended. One at a time would take quadratic work.
+func (b *Board) sortEdges() {
+	slices.SortStableFunc(b.Edges, func(x, y edge) int { return cmp.Compare(x.At, y.At) })
+}
+
+// cancel drops a pin's later edges: those that let it go, or else the others.
+func (b *Board) cancel(pin int, letsGo bool) {
+	b.Edges = slices.DeleteFunc(b.Edges, func(e edge) bool { return e.Pin == pin && e.LetsGo == letsGo && e.At > b.Now })
 }
 
 // settle takes the clock as far as the call under way goes in this tick.
@@ -173,8 +185,13 @@ func (b *Board) playEdge(before int) bool {
 	if len(b.Edges) == 0 || b.Edges[0].At >= before {
 		return false
 	}
+	const few = 64 // are moved down, which keeps their memory for the next tick
 	e := b.Edges[0]
-	b.Edges, b.Now = slices.Delete(b.Edges, 0, 1), max(b.Now, e.At)
+	if b.Now = max(b.Now, e.At); len(b.Edges) > few {
+		b.Edges = b.Edges[1:]
+	} else {
+		b.Edges = slices.Delete(b.Edges, 0, 1)
+	}
 	b.setInput(e.Pin, e.High, !e.LetsGo)
 	return true
 }

@@ -102,7 +102,9 @@ func (b *Board) touch(in *Input, value float64) error {
 		return err
 	case in.Kind == "analog" && math.Abs(value) > 1000:
 		return fmt.Errorf("value is %g; it must be from -1000 to 1000 V", value)
-	case in.Kind == "analog":
+	}
+	switch b.cancel(pin, true); in.Kind {
+	case "analog":
 		b.setInput(pin, value > b.Board.LogicVolts/2, true)
 		b.Pins[pin].IsHeld, b.Pins[pin].Volts = true, value
 	default:

@@ -143,14 +143,15 @@ func (b *Board) sense(i int, plant Plant) {
 	}
 }
 
-// press opens or closes a switch, which first chatters.
+// press opens or closes a switch, which first chatters. That ends any chatter from before.
 func (b *Board) press(i int, isPressed bool) {
 	const bounces = 2
 	part, s := &b.Parts[i], &b.Devices[i]
 	if isPressed == (s.Value == 1) {
 		return
 	}
-	s.Value, s.Next = asNumber(isPressed), max(s.Next, b.Now)
+	b.cancel(b.pinsOf[i][0], false)
+	s.Value, s.Next = asNumber(isPressed), b.Now
 	level := isPressed != part.ActiveLow
 	b.schedule(s.Next, b.pinsOf[i][0], level)
 	for k := 0; k < 2*bounces && part.BounceMS*s.Flaws > 0; k++ {
@@ -178,7 +179,7 @@ func (b *Board) turn(i int, count float64) {
 	for k := range n {
 		was, is := quadrature(from+k*step), quadrature(from+(k+1)*step)
 		channel := int(asNumber(was[0] == is[0]))
-		b.schedule(b.Start+(b.End-b.Start)*k/n, b.pinsOf[i][channel], is[channel])
+		b.Edges = append(b.Edges, edge{At: b.Start + (b.End-b.Start)*k/n, Pin: b.pinsOf[i][channel], High: is[channel]})
 	}
 	b.Devices[i].Value = count
 }

@@ -42,7 +42,7 @@ type pinState struct {
 	// Area is its output's integral in this tick up to Since, ns. Mean is its output over the last tick.
 	Since int     `json:"since,omitempty" limit:"4e18"`
 	Area  float64 `json:"area,omitempty" limit:"1e19"`
-	Mean  float64 `json:"mean,omitempty" limit:"1e19"`
+	Mean  float64 `json:"mean,omitempty" range:"[0, 1]"`
 }
 
 // pin returns the place of a pin that has a function, which may be "".

@@ -127,8 +127,8 @@ type Wiring struct {
 // Wire checks that the parts fit the board, and reads any firmware.
 func Wire(r *input.Reader, s *Setup) (*Wiring, error) {
 	const mostPanel = 1 << 20
-	if len(s.Panel) > mostPanel {
-		return nil, r.Failf("panel", "has %d bytes; at most %d are allowed", len(s.Panel), mostPanel)
+	if stored, _ := json.Marshal(s.Panel); len(stored) > mostPanel { // escapes may make it longer than it came
+		return nil, r.Failf("panel", "takes %d bytes to store; at most %d are allowed", len(stored), mostPanel)
 	}
 	w := &Wiring{Setup: s, pinsOf: make([][]int, len(s.Parts)), partsOn: make([][]int, len(s.Board.Pins))}
 	num.Fill(w.place[:], -1)
@@ -161,6 +161,9 @@ func Wire(r *input.Reader, s *Setup) (*Wiring, error) {
 	}
 	return w, w.flash(r)
 }
+
+// Equals reports whether two are of the same board, parts and firmware.
+func (w *Wiring) Equals(other *Wiring) bool { return w.digest == other.digest }
 
 func (s *Setup) partNamed(name string) int {
 	return slices.IndexFunc(s.Parts, func(p Part) bool { return p.Name == name })

@@ -73,6 +73,10 @@ func (b *Board) flaw() string {
 		return "it names a pin that there is not"
 	case slices.ContainsFunc(b.Pins, func(p pinState) bool { return p.Mode == pwmMode && p.Hz < 1e-3 }):
 		return "a pin has PWM and no frequency"
+	case slices.ContainsFunc(b.Pins, func(p pinState) bool {
+		return p.Since < b.Start || p.Since > b.End || p.Area < 0 || p.Area > float64(p.Since-b.Start)
+	}):
+		return "a pin's since must be within the tick, and its area from 0 to the time from start to since"
 	case b.Addressed > 0 && !isIMU(b.Addressed-1):
 		return "it addresses a part that is not on a bus"
 	}

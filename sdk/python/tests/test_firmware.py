@@ -6,7 +6,7 @@ import av
 import pytest
 
 import worldsim
-from worldsim.robotics import Board, Robot, Scenario, capabilities, explain, run_firmware, save_frames
+from worldsim.robotics import Board, Robot, Scenario, capabilities, explain, from_mjcf, run_firmware, save_frames
 from worldsim.robotics._attach import attach_event
 from worldsim.robotics._stream import BoardStream
 from worldsim.robotics.gui import InputScript
@@ -134,6 +134,69 @@ def test_on_step_sees_every_tick_and_changes_nothing():
     assert [t for t, _ in seen] == pytest.approx([k * model.timestep for k in range(1, run.sim.steps + 1)])
     assert all(t == pytest.approx(time) for t, time in seen)
     assert run.sim.world.hash == run_firmware(model, GOOD, duration=0.05).sim.world.hash
+
+
+def test_firmware_that_fails_before_any_call_still_gives_a_report():
+    report = scenario_of("raise ValueError('oops')").measure("drive.ctrl", target=1, tolerance=1).run()
+    assert (report.passed, list(report.time)) == (False, [0])
+    assert "oops" in report.summary()
+
+
+@pytest.mark.parametrize("duration", [1, 1.0004])
+def test_trace_ends_where_the_run_does(duration):
+    scenario = Scenario(servo_arm(), HOLD, duration=duration, record_hz=30)
+    report = scenario.assert_settles("shoulder.angle_deg", target=45, within=3, by=duration).run()
+    assert (report.passed, list(report.time[-2:])) == (True, [0.99, 1])
+    assert report.series("shoulder.angle")[-1] == report.run.sim.joint_angle("shoulder")
+
+
+def test_firmwares_tunable_can_be_set_at_the_start():
+    run = run_firmware(motor_arm(), GOOD, duration=3, inputs=InputScript().tune(0, "target", -20))
+    assert run.signals["shoulder.angle_deg"] == pytest.approx(-20, abs=1)
+    assert [(each.t, each.value) for each in run.inputs] == [(0, -20)]
+
+
+def meddled_with(meddle):
+    return run_firmware(motor_arm(), GOOD, duration=0.05, on_step=lambda t, run: t == 0.012 and meddle(run.sim))
+
+
+@pytest.mark.parametrize(
+    ("meddle", "words"),
+    [
+        (lambda sim: sim.world.delete(), "no world"),
+        (lambda sim: sim.world.step(20), "at tick 12, and it is at 32"),
+        (lambda sim: sim.reset(), "no board"),
+        (lambda sim: sim.world.apply({"type": "remove", "target": {"name": "robot"}}), "robot was removed"),
+        (lambda sim: sim.world.apply({**attach_event(sim.model, ESP), "parts": []}), "board was replaced"),
+    ],
+)
+def test_world_that_is_taken_from_under_a_run_ends_it_and_leaves_the_trace(meddle, words):
+    run = meddled_with(meddle)
+    assert (run.failure.code, list(run.time)) == ("RUN011", [0, 0.005, 0.01])
+    assert words in run.summary()
+
+
+def test_input_that_no_script_could_hold_does_not_lose_the_run():
+    event = {"type": "board_input", "kind": "pin", "target": "4", "value": 3}
+    run = meddled_with(lambda sim: sim.world._post("events", events=[event]))
+    assert (run.ok, run.signals["pin.4"]) == (True, 1)
+    assert "cannot be recorded: value is 3" in run.summary()
+
+
+def test_imported_robot_with_a_floating_base_is_traced():
+    robot = from_mjcf(
+        """<mujoco><worldbody><geom type="plane" size="5 5 1"/><body name="hull" pos="0 0 .2"><freejoint/>
+        <geom type="box" size=".1 .1 .05"/><body name="tail" pos=".2 0 0"><joint type="ball"/><geom size=".03"/></body>
+        <body name="fin" pos="0 .2 0"><joint name="hip" axis="0 1 0"/><geom size=".03"/></body></body>
+        </worldbody></mujoco>""",
+        board=ESP,
+    )
+    robot.bind_servo("hip", ESP.pwm(13), stall_torque=1).bind_imu(robot.add_site("hull"), ESP.i2c0, name="imu")
+    report = Scenario(robot.build(), HOLD, duration=1).payload(body="hull", mass=0.1, at=0.5).run()
+    assert report.recorder.positions(report.run._joint_kinds)[-1] == report.run.sim.qpos
+    assert report.series("hip.angle_deg")[-1] == pytest.approx(45, abs=1)
+    assert (report.series("imu.az")[10], report.series("imu.az")[-1]) == pytest.approx((0, 9.81), abs=0.3)
+    assert len(set(report.frames(fps=2, width=64, height=48))) == 2
 
 
 def test_mistakes_are_refused_before_the_run():

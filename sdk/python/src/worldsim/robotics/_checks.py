@@ -46,7 +46,9 @@ class Settles:
 
     def evaluate(self, trace: Trace) -> CheckResult:
         times, values = _window(trace, self.signal, self.start, math.inf if self.by is None else self.by)
-        if not times or (self.by is not None and trace.time[-1] < self.by - 1e-9):
+        # A run ends on the nearest tick, which may be just before `by`.
+        slack = (trace.time[-1] - trace.time[-2]) / 2 if len(trace) > 1 else 0
+        if not times or (self.by is not None and trace.time[-1] < self.by - slack):
             return CheckResult(self.name, False, f"the trace ends at {trace.time[-1]:g} s, or has no sample then")
         figures = f"it is {values[-1]:.4g} at {times[-1]:g} s"
         if self.start:

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from .._errors import WorldSimError
+from .._world import World
 from ._attach import attach_event
 from ._boards import Board, get_board
 from ._diagnostics import Diagnostic, Level
@@ -27,12 +28,18 @@ from ._stream import BoardStream
 from ._trace import Trace
 from .gui import Dashboard, InputEvent
 
+_MOST_EVENTS = 4096  # in a request
 _PAUSE_EVERY = 0.02
 """Simulated seconds, at most, between chances for the viewer and callbacks to act."""
 
 
 def _diagnostic(code: str, level: Level, message: str, part: str | None = None) -> Diagnostic:
     return Diagnostic(code, level, message, CODES[code].guidance, part)
+
+
+def _refresh(sim: Simulator) -> None:
+    with contextlib.suppress(IndexError):  # the robot has been removed, which the stream reports
+        sim._read()
 
 
 @dataclasses.dataclass
@@ -71,7 +78,7 @@ class _Supervisor:
             return True
         self.read_entries()
         if self.on_step and now:
-            self.run.sim._read()
+            _refresh(self.run.sim)
             self.on_step(now / 1e9, self.run)
         if self.speed:  # time that was lost is not made up
             self.due = max(self.due + self.stride / 1e9 / self.speed, time.monotonic())
@@ -91,7 +98,16 @@ class _Supervisor:
             elif entry["kind"] == "fault":
                 run.failure = _diagnostic("FW003", Level.ERROR, f"the chip stopped at {at:.6f} s: {text}")
             else:
-                self.take(InputEvent(at, **{"target": "", **entry["input"]}))
+                self._take_sent(at, entry["input"])
+
+    def _take_sent(self, at: float, fields: dict[str, Any]) -> None:
+        try:
+            event = InputEvent(at, **{"target": "", **fields})
+        except ValueError as error:  # the server takes more than a script can say
+            message = f"at {at:g} s an input was made that cannot be recorded: {error}"
+            self.run.diagnostics.append(_diagnostic("RUN010", Level.WARN, message))
+        else:
+            self.take(event)
 
     def take(self, event: InputEvent) -> None:
         self.run.inputs.record(event)
@@ -124,12 +140,24 @@ def _board_of(model: Model, board: Board | str | None) -> Board:
     return chosen
 
 
+def _send(sim: Simulator, script: list[InputEvent]) -> list[InputEvent]:
+    """Apply and return the inputs that precede the firmware, and queue the rest. It must first declare a tunable."""
+    early, later = list[InputEvent](), list[InputEvent]()
+    for event in script:
+        (early if event.to_event(sim.dt)["tick"] == 0 and event.kind != "tune" else later).append(event)
+    for first in range(0, len(early), _MOST_EVENTS):
+        sim.world.apply(*(event.to_event(sim.dt) for event in early[first : first + _MOST_EVENTS]))
+    for first in range(0, len(later), _MOST_EVENTS):
+        sim.world._post("events", events=[event.to_event(sim.dt) for event in later[first : first + _MOST_EVENTS]])
+    return early
+
+
 def _execute(supervisor: _Supervisor, program: Program, watchdog_s: float) -> None:
     run = supervisor.run
     try:
+        supervisor.stream.exchange(b"", 0)  # for the first sample
         if program.failure or program.image is not None:
             run.failure = program.failure
-            supervisor.stream.exchange(b"", 0)  # for the first sample
             supervisor.idle()
             return
         firmware = program.start()
@@ -138,18 +166,31 @@ def _execute(supervisor: _Supervisor, program: Program, watchdog_s: float) -> No
         finally:
             firmware.stop()
     except WorldSimError as error:
-        if error.code != "run_failed":
+        if error.code not in ("run_failed", "world_not_found"):
             raise
         run.failure = _diagnostic("RUN011", Level.ERROR, error.message)
 
 
-def _conclude(run: FirmwareRun, stream: BoardStream) -> None:
-    run.sim._read()
-    board = run.sim.world._get("board")
-    run.trace, run._edges = Trace(board["columns"], stream.samples), bytes(stream.edges)
-    if "unended" in board:
-        run.logs.append(LogRecord(run.sim_time, board["unended"]))
-    run.diagnostics += [_diagnostic("RUN010", Level.WARN, text) for text in run.sim.world._get("state")["event_errors"]]
+def _sample_now(world: World) -> bytearray:
+    with contextlib.closing(BoardStream(world, 1)) as stream:
+        stream.exchange(b"", 0)
+        return stream.samples
+
+
+def _conclude(run: FirmwareRun, stream: BoardStream, columns: list[str], every: int) -> None:
+    world = run.sim.world
+    try:
+        _refresh(run.sim)
+        if run.ok and run.sim.steps % every and len(last := _sample_now(world)) == 8 * (1 + len(columns)):
+            stream.samples += last
+        if unended := world._get("board").get("unended"):
+            run.logs.append(LogRecord(run.sim_time, unended))
+        run.diagnostics += [_diagnostic("RUN010", Level.WARN, text) for text in world._get("state")["event_errors"]]
+    except WorldSimError as error:
+        if error.code not in ("world_not_found", "no_board"):
+            raise
+        run.failure = run.failure or _diagnostic("RUN011", Level.ERROR, error.message)
+    run.trace, run._edges = Trace(columns, stream.samples), bytes(stream.edges)
     run.diagnostics += [run.failure] if run.failure else []
 
 
@@ -197,9 +238,7 @@ def run_firmware(
             {**dashboard.callbacks, **(callbacks or {})},
         )
     sim.world._post("events", events=[attach], now=True)
-    events = [event.to_event(sim.dt) for event in script]
-    for first in range(0, len(events), 4096):
-        sim.world.apply(*events[first : first + 4096])
+    columns, early = sim.world._get("board")["columns"], _send(sim, script)
     if dashboard:
         print(f"The run is at {sim.world.viewer_url}", file=sys.stderr)
         webbrowser.open(sim.world.viewer_url)
@@ -208,10 +247,9 @@ def run_firmware(
     with contextlib.closing(BoardStream(sim.world, every)) as stream:
         end, speed = tick * max(round(duration / sim.dt), 1), dashboard.speed if dashboard else 0
         supervisor = _Supervisor(run, stream, end, stride, speed, callbacks or {}, on_step)
-        for event, sent in zip(script, events):
-            if sent["tick"] == 0:  # it acted before the stream began
-                supervisor.take(event)
+        for event in early:
+            supervisor.take(event)
         _execute(supervisor, program, watchdog_s)
         supervisor.read_entries()
-        _conclude(run, stream)
+        _conclude(run, stream, columns, every)
     return run
