@@ -104,7 +104,7 @@ func (w *World) robotSignals(index int, visit func(owner, name string, value flo
 	back := p.Mount.Inverse()
 	for i := len(w.board.Parts); i < len(w.board.places); i++ {
 		s := &w.board.Sites[i-len(w.board.Parts)]
-		at := back.Apply(p.Frames[w.board.places[i]].Pose.Apply(s.Pos))
+		at := back.Apply(p.Frames[w.board.places[i]].Apply(s.Pos))
 		for axis, name := range positionNames[:3] {
 			visit(s.Name, name, at.At(axis))
 		}

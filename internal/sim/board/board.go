@@ -14,7 +14,7 @@ import (
 
 const second = 1_000_000_000
 
-// LongestTick, ns, bounds the work of an emulated chip.
+// LongestTick is in ns, and bounds the work of an emulated chip.
 const LongestTick = second / 10
 
 // Board is one at some time.
@@ -120,7 +120,8 @@ func (b *Board) BeforeTick(plant Plant) {
 	if b.core != nil {
 		b.emulate()
 	}
-	for b.playEdge(b.End) {
+	for len(b.Edges) > 0 && b.Edges[0].At < b.End {
+		b.playEdge(b.End)
 	}
 	for i := range b.Pins {
 		p := &b.Pins[i]

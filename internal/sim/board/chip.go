@@ -27,7 +27,8 @@ func (b *Board) emulate() {
 			b.Fault = err.Error()
 			b.Journal.write(entry{Kind: "fault", Time: seconds((*chip)(b).at(b.core.Cycle()).Now), Text: b.Fault})
 		}
-		for len(b.Edges) > 0 && b.cycleAt(b.Edges[0].At) <= b.core.Cycle() && b.playEdge(b.End) {
+		for len(b.Edges) > 0 && b.cycleAt(b.Edges[0].At) <= b.core.Cycle() && b.Edges[0].At < b.End {
+			b.playEdge(b.End)
 		}
 	}
 }
