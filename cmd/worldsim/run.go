@@ -116,7 +116,7 @@ func readFile(what, path string) ([]byte, error) {
 
 func takeTicks(ctx context.Context, w *world.World, ticks int, out *recording) error {
 	defer context.AfterFunc(ctx, w.Abandon)()
-	bar, drawn := newProgress(ticks), time.Now()
+	bar, drawn := newProgress(ticks, "ticks"), time.Now()
 	defer func() { _ = bar.Finish() }() // a bar that cannot be drawn is no reason to stop
 	err := w.Flush()
 	for tick := 0; err == nil; tick++ {
@@ -134,9 +134,9 @@ func takeTicks(ctx context.Context, w *world.World, ticks int, out *recording) e
 	return err
 }
 
-func newProgress(ticks int) *progressbar.ProgressBar {
-	return progressbar.NewOptions(max(ticks, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
-		progressbar.OptionShowIts(), progressbar.OptionSetItsString("ticks"),
+func newProgress(count int, unit string) *progressbar.ProgressBar {
+	return progressbar.NewOptions(max(count, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
+		progressbar.OptionShowIts(), progressbar.OptionSetItsString(unit),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
 		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
 }

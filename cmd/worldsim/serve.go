@@ -12,6 +12,7 @@ import (
 	"worldsim/internal/api"
 	"worldsim/internal/host"
 	"worldsim/internal/num"
+	"worldsim/internal/polytrack"
 )
 
 func serveCommand() *cobra.Command {
@@ -27,6 +28,7 @@ type server struct {
 	dataFlags
 	maxMemory, maxWorlds, retain uint32
 	isTied                       bool
+	game                         gameFlags
 
 	// populate adds to the host before it is served. check and onceListening may be nil.
 	populate      func(context.Context, *host.Host) error
@@ -38,6 +40,7 @@ func (s *server) command(name, summary string, port uint16, inMemory bool) *cobr
 	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}
 	s.door.declare(cmd, port)
 	s.dataFlags.declare(cmd)
+	s.game.declare(cmd, "polytrack-")
 	flags := cmd.Flags()
 	flags.BoolVar(&s.inMemory, "memory", inMemory, "keep the worlds only in memory, and write no file")
 	flags.Uint32Var(&s.maxMemory, "max-memory", uint32(memory.TotalMemory()/2e6), "MB above which nothing may be created; 0 is no limit")
@@ -72,6 +75,12 @@ func (s *server) serve(cmd *cobra.Command, worlds *host.Host) error {
 	if err != nil {
 		return err
 	}
+	var game *polytrack.Engine
+	if s.game.module+s.game.assets != "" {
+		if game, err = s.game.open(); err != nil {
+			return err
+		}
+	}
 	listener, err := s.listen()
 	if err != nil {
 		return err
@@ -90,7 +99,7 @@ func (s *server) serve(cmd *cobra.Command, worlds *host.Host) error {
 	}
 	defer slog.Info("shutting down")
 	handler := api.New(worlds, s.origins)
-	handler.Tokens = tokens
+	handler.Tokens, handler.PolyTrack = tokens, game
 	return handler.Serve(ctx, listener)
 }
 

@@ -106,6 +106,12 @@ func routes() []route {
 		posted(post, "/v1/batch/transition", ok, "Step worlds in parallel, each with its own events", transitionBatch).doing("step", operator),
 		posted(post, "/v1/batch/inject", ok, "Queue the same events on many worlds", injectBatch).doing("events", player),
 
+		posted(post, "/v1/polytrack/races", created, "Put a car of the game PolyTrack at the start of a track", createRace).doing("create", operator),
+		plain(get, racePath, ok, "The car's state, and its inputs as a recording", getRace),
+		plain(del, racePath, ok, "Delete a race", deleteRace).doing("delete", operator),
+		posted(post, racePath+"/step", ok, "Hold some keys for some frames, or until the finish", stepRace).doing("step", operator),
+		plain(post, racePath+"/reset", ok, "Go back to the start", resetRace).doing("reset", operator),
+
 		posted(post, "/v1/envs", created, "Create a vector environment from a task", createEnv).doing("create", admin),
 		plain(get, "/v1/envs", ok, "List the vector environments", listEnvs),
 		plain(del, e, ok, "Delete a vector environment", deleteEnv).doing("delete", operator),

@@ -14,6 +14,7 @@ import (
 	"worldsim/internal/access"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
+	"worldsim/internal/polytrack"
 	"worldsim/internal/store"
 	"worldsim/viewer"
 )
@@ -36,7 +37,11 @@ type Server struct {
 	// Tokens, if it is set before the first request, says who may do what. Otherwise anyone may do all.
 	Tokens *access.Tokens
 
+	// PolyTrack, if it is set likewise, runs races.
+	PolyTrack *polytrack.Engine
+
 	host    *host.Host
+	races   races
 	replies replies
 	metrics metrics
 	origins []string

@@ -19,8 +19,8 @@ const root = "../.."
 
 // layers runs from the top down. A package may import only from its own layer and those below.
 var layers = []string{
-	"cmd", "worldsim.go", "internal/validate", "internal/api", "internal/access", "viewer", "examples", "internal/host", "internal/store", "internal/history",
-	"internal/render", "internal/task", "internal/wdl",
+	"cmd", "worldsim.go", "polytrack", "internal/validate", "internal/api", "internal/access", "viewer", "examples", "internal/host", "internal/store", "internal/history",
+	"internal/render", "internal/polytrack", "internal/task", "internal/wdl",
 	"internal/world", "internal/sim", "internal/format", "internal/num",
 }
 

@@ -1,0 +1,245 @@
+package polytrack
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"worldsim/internal/format/input"
+)
+
+// Track is one as the game's editor exports it.
+type Track struct {
+	Name, Author string
+	Modified     *uint32 // Unix seconds
+	Environment  int     // 0 summer, 1 winter, 2 desert
+	Sun          int     // from 0 to 179
+	Parts        []Part
+}
+
+// Part is one that is placed on a track.
+type Part struct {
+	ID       int
+	Cell     [3]int // of 5 units; y is up
+	Rotation int    // quarter turns
+	Axis     int    // +y, −y, +x, −x, +z, −z
+	Colour   int
+	Order    int // of a checkpoint or a start
+}
+
+const cellSize = 5
+
+func (p *Part) isStart() bool      { return p.ID == 5 || p.ID >= 91 && p.ID <= 93 }
+func (p *Part) isCheckpoint() bool { return p.ID == 52 || p.ID == 65 || p.ID == 75 || p.ID == 77 }
+func (p *Part) isFinish() bool     { return p.ID == 6 || p.ID == 74 || p.ID == 76 || p.ID == 78 }
+
+func (p *Part) orderBytes() int {
+	switch {
+	case p.isStart():
+		return 4
+	case p.isCheckpoint():
+		return 2
+	}
+	return 0
+}
+
+func (p *Part) check() error {
+	const lastID = 189
+	switch {
+	case p.ID < 0 || p.ID > lastID || slices.Contains([]int{40, 60, 84, 89}, p.ID):
+		return fmt.Errorf("a part has the id %d; version 0.6 has 0 to %d, without 40, 60, 84 and 89", p.ID, lastID)
+	case uint(p.Rotation) > 3 || uint(p.Axis) > 5:
+		return fmt.Errorf("the part at %v has rotation %d and axis %d; they must be from 0 to 3 and from 0 to 5", p.Cell, p.Rotation, p.Axis)
+	case uint(p.Colour) > 3 && uint(p.Colour-32) > 8:
+		return fmt.Errorf("the part at %v has colour %d; it must be from 0 to 3, or from 32 to 40", p.Cell, p.Colour)
+	case p.Order < 0 || p.Order >= 1<<(8*p.orderBytes()):
+		return fmt.Errorf("the part at %v has order %d; it must be from 0 to %d", p.Cell, p.Order, 1<<(8*p.orderBytes())-1)
+	case slices.Min(p.Cell[:]) < math.MinInt32 || slices.Max(p.Cell[:]) > math.MaxInt32:
+		return fmt.Errorf("a part is at %v; a cell must fit in 32 bits", p.Cell)
+	}
+	return nil
+}
+
+// ParseTrack reads the game's export string, and puts the parts in the game's order.
+func ParseTrack(text string) (*Track, error) {
+	t, err := parseTrack(pasted(text))
+	if err != nil {
+		return nil, fmt.Errorf("the track cannot be read: %w", err)
+	}
+	return t, nil
+}
+
+func parseTrack(text string) (*Track, error) {
+	const prefix = len("PolyTrack2")
+	isOld := strings.HasPrefix(text, "PolyTrack1")
+	if !isOld && !strings.HasPrefix(text, "PolyTrack2") {
+		return nil, fmt.Errorf("it is %q; it must begin with PolyTrack2 or PolyTrack1, so export an older one from the game again", input.Shorten(text))
+	}
+	data := []byte(text[prefix:])
+	for range 2 {
+		packed, err := decodeBase62(string(data))
+		if err == nil {
+			data, err = inflate(packed)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	c := &cursor{rest: data}
+	t := &Track{Name: string(c.bytes(c.uint(1))), Author: string(c.bytes(c.uint(1)))}
+	if !isOld && c.uint(1) != 0 {
+		t.Modified = new(uint32(c.uint(4)))
+	}
+	t.Environment, t.Sun = c.uint(1), c.uint(1)
+	if err := t.readParts(c, isOld); err != nil {
+		return nil, err
+	}
+	if isOld {
+		t.upgrade()
+	}
+	t.Parts = t.sorted()
+	return t, t.check()
+}
+
+func (t *Track) readParts(c *cursor, isOld bool) error {
+	const mostParts = 1 << 20
+	var least, widths [3]int
+	for axis := range least {
+		least[axis] = int(int32(c.uint(4)))
+	}
+	for axis, packed := 0, c.uint(1); axis < 3; axis++ {
+		if widths[axis] = packed >> (2 * axis) & 3; widths[axis] == 0 && !c.isShort {
+			return errors.New("a coordinate has no bytes; it must have 1 to 3")
+		}
+	}
+	for len(c.rest) > 0 {
+		id, count := c.uint(1), c.uint(4)
+		if len(t.Parts)+count > mostParts {
+			return fmt.Errorf("it has over %d parts, which is the limit", mostParts)
+		}
+		for ; count > 0 && !c.isShort; count-- {
+			p := Part{ID: id}
+			for axis := range p.Cell {
+				p.Cell[axis] = least[axis] + c.uint(widths[axis])
+			}
+			if p.Rotation = c.uint(1); isOld {
+				p.Axis = c.uint(1)
+			} else {
+				p.Rotation, p.Axis = p.Rotation&3, p.Rotation>>2
+			}
+			p.Colour, p.Order = c.uint(1), c.uint(p.orderBytes())
+			t.Parts = append(t.Parts, p)
+		}
+	}
+	if c.isShort {
+		return errors.New("its data is cut off")
+	}
+	return nil
+}
+
+// upgrade splits the parts that PolyTrack1 had as one, and leaves one start with an order.
+func (t *Track) upgrade() {
+	start, halves := t.start(), map[int][2]int{40: {4, 168}, 84: {4, 169}, 99: {35, 168}, 100: {35, 169}}
+	for i, p := range t.Parts {
+		if pair, splits := halves[p.ID]; splits {
+			t.Parts[i].ID, p.ID = pair[0], pair[1]
+			t.Parts = append(t.Parts, p)
+		} else if i == start {
+			t.Parts[i].Order = 1
+		} else if p.isStart() {
+			t.Parts[i].Order = 0
+		}
+	}
+}
+
+// start returns the place of the last start of the highest order, or −1.
+func (t *Track) start() int {
+	best := -1
+	for i := range t.Parts {
+		if p := &t.Parts[i]; p.isStart() && (best < 0 || p.Order >= t.Parts[best].Order) {
+			best = i
+		}
+	}
+	return best
+}
+
+func (t *Track) sorted() []Part {
+	return slices.SortedFunc(slices.Values(t.Parts), func(a, b Part) int {
+		return cmp.Or(a.ID-b.ID, slices.Compare(a.Cell[:], b.Cell[:]), a.Rotation-b.Rotation, a.Axis-b.Axis, a.Colour-b.Colour, a.Order-b.Order)
+	})
+}
+
+func (t *Track) bounds() (least, most [3]int) {
+	for i, p := range t.Parts {
+		if i == 0 {
+			least, most = p.Cell, p.Cell
+		}
+		for axis, x := range p.Cell {
+			least[axis], most[axis] = min(least[axis], x), max(most[axis], x)
+		}
+	}
+	return least, most
+}
+
+func (t *Track) check() error {
+	const widest = 1 << 24
+	if uint(t.Environment) > 2 || uint(t.Sun) > 179 {
+		return fmt.Errorf("its environment is %d and its sun %d; they must be from 0 to 2 and from 0 to 179", t.Environment, t.Sun)
+	}
+	if longest := max(len(t.Name), len(t.Author)); longest > math.MaxUint8 {
+		return fmt.Errorf("its name or its author has %d bytes; at most 255 are allowed", longest)
+	}
+	for i := range t.Parts {
+		if err := t.Parts[i].check(); err != nil {
+			return err
+		}
+	}
+	if least, most := t.bounds(); max(most[0]-least[0], most[1]-least[1], most[2]-least[2]) >= widest {
+		return fmt.Errorf("it reaches from %v to %v; it must be under %d cells wide", least, most, widest)
+	}
+	return nil
+}
+
+// body is what the game's id is a digest of.
+func (t *Track) body() []byte {
+	least, most := t.bounds()
+	data, widths := []byte{byte(t.Environment), byte(t.Sun)}, [3]int{1, 1, 1}
+	for axis := range widths {
+		for widths[axis] < 3 && most[axis]-least[axis]+2 > 1<<(8*widths[axis]) {
+			widths[axis]++
+		}
+		data = appendUint(data, least[axis], 4)
+	}
+	data = append(data, byte(widths[0]|widths[1]<<2|widths[2]<<4))
+	for rest := t.sorted(); len(rest) > 0; {
+		n, _ := slices.BinarySearchFunc(rest, rest[0].ID+1, func(p Part, id int) int { return p.ID - id })
+		data = appendUint(append(data, byte(rest[0].ID)), n, 4)
+		for _, p := range rest[:n] {
+			for axis, x := range p.Cell {
+				data = appendUint(data, x-least[axis], widths[axis])
+			}
+			data = appendUint(append(data, byte(p.Rotation|p.Axis<<2), byte(p.Colour)), p.Order, p.orderBytes())
+		}
+		rest = rest[n:]
+	}
+	return data
+}
+
+// ID returns the game's, which the name and the author are no part of.
+func (t *Track) ID() string { return fmt.Sprintf("%x", sha256.Sum256(t.body())) }
+
+// Export returns a string that the game imports.
+func (t *Track) Export() (string, error) {
+	if err := t.check(); err != nil {
+		return "", fmt.Errorf("the track cannot be written: %w", err)
+	}
+	data := slices.Concat([]byte{byte(len(t.Name))}, []byte(t.Name), []byte{byte(len(t.Author))}, []byte(t.Author), []byte{0})
+	if t.Modified != nil {
+		data = appendUint(append(data[:len(data)-1], 1), int(*t.Modified), 4)
+	}
+	return "PolyTrack2" + string(encodeBase62(deflate(encodeBase62(deflate(append(data, t.body()...)))))), nil
+}
