@@ -49,7 +49,7 @@ func replayCommand() *cobra.Command {
 		if err != nil {
 			return failed(err)
 		}
-		bar := newProgress(int(view.Now - min(view.Now, view.Earliest())), "ticks")
+		bar := newProgress(int(view.Now-min(view.Now, view.Earliest())), "ticks")
 		out, err := view.Replay(cmd.Context(), w, func(*world.World) { _ = bar.Add(1) })
 		if _ = bar.Finish(); err != nil {
 			return failed(fmt.Errorf("%s: %w", args[0], err))

@@ -145,7 +145,7 @@ func (e *setLaw) apply(w *World, _ uint64) error {
 func (w *World) FirstGoverning(events Events) string {
 	for _, event := range events {
 		switch e := event.(type) {
-		case *addLaw, *setLaw, *attachBoard, *addComponents, *removeComponents:
+		case *addLaw, *setLaw, *attachBoard, *callBoard, *addComponents, *removeComponents:
 			return e.header().Type
 		case *remove:
 			if id, _ := w.id(&e.Target); w.lawIndex(id) >= 0 {

@@ -7,7 +7,14 @@ import (
 )
 
 // The ids of sections.
-const Types, Imports, Functions, Memories, Exports, Code = 1, 2, 3, 5, 7, 10
+const (
+	Types     = 1
+	Imports   = 2
+	Functions = 3
+	Memories  = 5
+	Exports   = 7
+	Code      = 10
+)
 
 // Sized puts its length before some data.
 func Sized(data []byte) []byte { return append(binary.AppendUvarint(nil, uint64(len(data))), data...) }

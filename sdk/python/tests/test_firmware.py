@@ -269,3 +269,8 @@ def test_stream_needs_its_upgrade_and_a_board():
             client._http.raw("POST", world._path("board", "stream"))
         with pytest.raises(worldsim.WorldSimError, match="400"):
             BoardStream(world, 0)
+
+
+def test_input_after_the_end_is_not_dropped_in_silence():
+    with pytest.warns(worldsim.WorldSimWarning, match="from 2 s on"):
+        run_firmware(motor_arm(), GOOD, duration=0.1, inputs=InputScript().tune(2, "target", 0))

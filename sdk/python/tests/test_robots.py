@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 
 import worldsim
 import worldsim.gym
-from worldsim.robotics import BuildError, Robot, from_urdf, predict
+from worldsim.robotics import Robot, from_urdf, predict
 
 G = 9.81
 TETRAHEDRON = [(0, 0, 0), (0.3, 0, 0), (0, 0.3, 0), (0, 0, 0.3)]

@@ -68,7 +68,7 @@ class PolyTrackEnv(gymnasium.Env[NDArray[np.float32], Any]):
         was, now = self._state, reply["state"]
         self._state, gates = now, now["next_checkpoint"] - was["next_checkpoint"] + now["finished"] - was["finished"]
         nearer = math.dist(was["position"], was["target"]) - math.dist(now["position"], was["target"])
-        info = {key: reply[key] for key in ("state", "recording") if key in reply}
+        info = {key: value for key, value in reply.items() if key in ("state", "recording")}
         return self._observe(), nearer + _BONUS * gates, now["finished"], False, info
 
     def recording(self) -> str:

@@ -143,7 +143,11 @@ CODES = {
     "RUN010": Code(
         "warn", "An input, a push or a payload could not be applied.", "Mend the target or the value that it names."
     ),
-    "RUN011": Code("error", "The world halted or was deleted during the run.", "Try a smaller timestep."),
+    "RUN011": Code(
+        "error",
+        "The world halted, or something else stepped, restored or deleted it during the run.",
+        "If it halted, try a smaller timestep.",
+    ),
     "SPC001": Code("error", "Two links, joints, sites or parts have one name.", "Give each its own name=."),
     "SPC002": Code(
         "error",

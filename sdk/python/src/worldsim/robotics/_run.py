@@ -13,7 +13,7 @@ import webbrowser
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from .._errors import WorldSimError
+from .._errors import WorldSimError, warn_of
 from .._world import World
 from ._attach import attach_event
 from ._boards import Board, get_board
@@ -237,6 +237,8 @@ def run_firmware(
             [*dashboard.initial_inputs(), *(dashboard.script or ()), *script],
             {**dashboard.callbacks, **(callbacks or {})},
         )
+    if late := [event.t for event in script if event.t >= duration]:
+        warn_of([f"{len(late)} inputs, from {min(late):g} s on, come after the run's {duration:g} s and will not act"])
     sim.world._post("events", events=[attach], now=True)
     columns, early = sim.world._get("board")["columns"], _send(sim, script)
     if dashboard:
