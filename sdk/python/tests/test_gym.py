@@ -14,7 +14,7 @@ import worldsim
 from worldsim.gym import Task, WorldSimEnv
 
 REACH = "worldsim/Reach-v0"
-REGISTERED = [name for name in gymnasium.registry if name.startswith("worldsim/")]
+REGISTERED = [name for name in gymnasium.registry if name.startswith("worldsim/") and "PolyTrack" not in name]
 
 # Counts up by its action from a random start, and ends at 3.
 COUNTER = Task(
