@@ -70,6 +70,7 @@ func routes() []route {
 		plain(post, w+"/entities/commit", ok, "Take a tick with the outputs of processors", commit).taking(outputsMedia).doing("step", operator),
 
 		plain(get, w+"/robots", ok, "Each robot's joints, actuators, links and sensors", getRobots).inThePast(),
+		plain(get, w+"/vehicles", ok, "Each car's speed, wheels, inputs and progress", getVehicles).inThePast(),
 		posted(post, "/v1/robots/dynamics", ok, "A robot's poses, Jacobians and equation of motion in one state", robotDynamics),
 		posted(post, "/v1/robots/ik", ok, "The joint positions that bring a link to a place", robotReach),
 		posted(post, "/v1/robots/loads", ok, "The most that gravity asks of each joint, and the most that a link can carry", robotLoads),

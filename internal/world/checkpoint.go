@@ -117,6 +117,7 @@ func OpenCheckpoint(sections map[string][][]byte, pool *num.Pool) (*World, error
 	w := New(s.Config, pool)
 	w.tier, w.tick, w.time, w.rng, w.nextID, w.lastID = s.Tier, s.Tick, s.Time, s.RNG, s.NextID, s.LastID
 	w.heat.Res, w.eventErrors = [3]int{s.Grid.NX, s.Grid.NY, s.Grid.NZ}, new(keepNewest(s.EventErrors, MaxEventErrors))
+	w.expectVehicles(slices.ContainsFunc(s.Tables, func(size tableSize) bool { return size.Name == vehicleTable }))
 	tables := w.tables(new([tableCount]state.Table))
 	for _, size := range s.Tables {
 		i := slices.IndexFunc(tables, func(table state.Table) bool { return table.Name() == size.Name })

@@ -80,6 +80,8 @@ var eventTypes = []eventType{
 	declare[spawnRobot]("spawn_robot", "Add a robot from a URDF or MJCF file. The ids of its links' bodies follow its own."),
 	declare[setRobot]("set_robot", "Move a robot, or set its joints' positions and velocities."),
 	declare[setControls]("set_controls", "Set a robot's actuators, or drive its joints by a torque, at a velocity or to a position."),
+	declare[spawnVehicle]("spawn_vehicle", "Add a car: a box on four sprung rays, with any checkpoints and finish."),
+	declare[driveVehicle]("drive_vehicle", "Hold some of a car's five inputs, and let the others go."),
 	declare[attachBoard]("attach_board", "Power a microcontroller's board, with the parts that are wired to it, in place of any other."),
 	declare[boardInput]("board_input", "Press, type, speak or tune at the board."),
 	declare[callBoard]("call_board", "Make a firmware's calls. The board's stream logs this."),

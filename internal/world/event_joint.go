@@ -185,6 +185,7 @@ func (w *World) removeBody(index int) {
 			w.names.release(j.ID)
 		}
 	}
+	w.removeCar(w.rigid.Bodies[index].ID)
 	w.rigid.Remove(index)
 }
 

@@ -80,14 +80,17 @@ func (in *Input) UnmarshalJSON(text []byte) error {
 
 // TakeInputs returns the inputs since the last call. A world records none before the first.
 func (w *World) TakeInputs() []Input {
-	inputs := w.inputs
-	w.inputs = []Input{}
+	if w.inputs == nil {
+		w.inputs = new([]Input)
+	}
+	inputs := *w.inputs
+	*w.inputs = []Input{}
 	return inputs
 }
 
 func (w *World) record(in Input) {
 	if in.Tick = w.tick; w.inputs != nil {
-		w.inputs = append(w.inputs, in)
+		*w.inputs = append(*w.inputs, in)
 	}
 }
 

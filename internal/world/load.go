@@ -52,7 +52,10 @@ func (w *World) Load(r *input.Reader, document input.Value) (*World, error) {
 }
 
 func (w *World) load(r *input.Reader, document input.Value) error {
-	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws", "grid", "board", robotModels}
+	if brought := !document.Get(vehicleTable).Absent(); brought || !document.Get("rigid").Absent() {
+		w.expectVehicles(brought) // any that it had were of other bodies
+	}
+	others := []string{"rng_state", "pending_steps", "geometry", "entities", "laws", "grid", "board", robotModels, vehicleTable}
 	for _, table := range w.columnTables() {
 		others = append(others, table.Name())
 	}
@@ -98,7 +101,7 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 }
 
 func (w *World) checkState() error {
-	return errors.Join(w.checkMaterials(), w.checkEntityIDs(), w.rigid.Check(), w.fluid.Check(), w.heat.Check(), w.nbody.Check())
+	return errors.Join(w.checkMaterials(), w.checkEntityIDs(), w.rigid.Check(), w.checkVehicles(), w.fluid.Check(), w.heat.Check(), w.nbody.Check())
 }
 
 func (w *World) loadScalars(r *input.Reader, d *documentKeys) error {

@@ -6,6 +6,7 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/sim/state"
+	"worldsim/internal/sim/vehicle"
 )
 
 // loadTables reads every table of columns. A section that is present replaces its table and
@@ -83,6 +84,10 @@ func mostRows(table string, bodies, particles int) int {
 		return MaxRobots
 	case "rigid.joints":
 		return MaxJoints
+	case vehicleTable:
+		return vehicle.MaxCars
+	case "vehicles.gates":
+		return vehicle.MaxCars * (vehicle.MaxCheckpoints + 1)
 	case "nbody":
 		return MaxPointMasses
 	}

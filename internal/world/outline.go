@@ -40,6 +40,9 @@ func (w *World) Outline() Outline {
 			o.Events, next = append(o.Events, w.spawnOf(&w.rigid.Bodies[i], labels[w.rigid.Bodies[i].ID])), next+1
 		}
 	}
+	if w.vehicles != nil {
+		o.Losses = append(o.Losses, "the inputs, spin and progress of vehicles are left out")
+	}
 	for i, j := range w.rigid.Joints {
 		if w.rigid.Bodies[j.Child].Robot != 0 || j.Parent >= 0 && w.rigid.Bodies[j.Parent].Robot != 0 {
 			o.Losses = append(o.Losses, fmt.Sprintf("the joint with id %d is left out, as it holds a part of a robot", j.ID))
@@ -92,6 +95,9 @@ func (w *World) Outline() Outline {
 }
 
 func (w *World) spawnOf(b *rigid.Body, name string) Event {
+	if car := w.carIndex(b.ID); car >= 0 {
+		return w.vehicleOutline(car, b, name)
+	}
 	spawn := bodySpawn{
 		creation: creation{name}, Group: int(b.Group), Pos: b.Pos, Material: w.material(b.Material).Name, Vel: b.Vel,
 		Quat: unless(b.Rot, num.NoRotation()), AngVel: unless(b.Spin, num.Vec3{}), Motion: [...]string{"", "static", "kinematic"}[b.Motion],

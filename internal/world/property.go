@@ -225,6 +225,7 @@ func families(forceTicks uint64) []anyFamily {
 		family[nbody.Mass]{"point_mass", (*World).PointMasses, func(m *nbody.Mass) uint64 { return m.ID }, massAttributes()},
 		family[heat.Source]{"heat_source", (*World).HeatSources, func(s *heat.Source) uint64 { return s.ID }, sourceAttributes()},
 		family[fluid.Port]{"source", (*World).Ports, func(p *fluid.Port) uint64 { return p.ID }, portAttributes()},
+		vehicleFamily(),
 	}
 }
 

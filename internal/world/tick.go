@@ -140,6 +140,13 @@ func (w *World) moveMatter() (inflow float64, err error) {
 	if pumping || w.hasMovers() {
 		steps = num.Steps(w.config.DT, rigid.LongestStep)
 	}
+	if w.vehicles != nil {
+		longest, err := w.vehicles.LongestStep(w.rigid.Bodies)
+		if err != nil {
+			return 0, err
+		}
+		steps = num.Steps(w.config.DT, longest)
+	}
 	duration := w.config.DT / float64(steps)
 	for i := 0; i < steps && err == nil; i++ {
 		if pumping {
@@ -149,8 +156,14 @@ func (w *World) moveMatter() (inflow float64, err error) {
 		if w.hasRules() {
 			err = w.pushMatter(i, duration)
 		}
+		if err == nil && w.vehicles != nil {
+			w.vehicles.Drive(&w.rigid, (*road)(w), w.config.Gravity, duration)
+		}
 		if err == nil {
 			err = w.blameForces(w.stepMatter(duration, &budget), law.Bodies, law.Fluid)
+		}
+		if err == nil && w.vehicles != nil {
+			w.vehicles.Judge(w.rigid.Bodies, duration)
 		}
 		w.rigid.Forces = w.rigid.Forces[:forces]
 	}

@@ -18,6 +18,7 @@ import (
 	"worldsim/internal/sim/nbody"
 	"worldsim/internal/sim/rigid"
 	"worldsim/internal/sim/state"
+	"worldsim/internal/sim/vehicle"
 )
 
 // Numerics rises whenever a change makes the same commands give other bits.
@@ -85,6 +86,7 @@ type World struct {
 	board *mountedBoard // nil unless one is attached
 	names names
 
+	vehicles  *vehicle.System // nil unless there are some
 	entities  entity.System
 	reserved  []reservation
 	laws      []lawInForce // by rank
@@ -93,7 +95,7 @@ type World struct {
 	queue queue
 	log   commandLog
 	// inputs is nil unless they are being recorded.
-	inputs []Input
+	inputs *[]Input
 
 	eventErrors *[]string // nil while there are none
 	notices     *Notices  // nil while there are none
@@ -116,13 +118,16 @@ func New(config Config, pool *num.Pool) *World {
 }
 
 // tableCount is the number of tables, so that a list of them can live on the stack.
-const tableCount = 19
+const tableCount = 22
 
 // tables lists all of the state that has rows. A table named "a.b" is meaningless without "a".
 func (w *World) tables(list *[tableCount]state.Table) []state.Table {
 	tables := w.rigid.AppendTables(list[:0])
 	tables = w.fluid.AppendTables(tables)
 	tables = w.heat.AppendTables(tables)
+	if w.vehicles != nil {
+		tables = w.vehicles.AppendTables(tables)
+	}
 	return append(tables, w.nbody.Table(), w.names.table(), materialSchema.Bind(&w.materials), reservationSchema.Bind(&w.reserved))
 }
 
@@ -144,6 +149,7 @@ func (w *World) CopyFrom(source *World) {
 	w.grid, w.board = source.grid.Copy(w.grid), source.board.clone()
 	w.laws = append(w.laws[:0], source.laws...)
 	w.takeOutputs()
+	w.expectVehicles(source.vehicles != nil)
 	var ours, theirs [tableCount]state.Table
 	copies := w.tables(&ours)
 	for i, table := range source.tables(&theirs) {
