@@ -13,6 +13,7 @@ from ._robot import Robot, RobotModel
 from ._robot_files import robot_source
 from ._server import launch
 from ._things import Body, Joint, Source
+from ._vehicle import Vehicle
 from ._world import World
 from .client import Client
 
@@ -28,6 +29,7 @@ __all__ = [
     "RobotModel",
     "Source",
     "State",
+    "Vehicle",
     "World",
     "WorldSimError",
     "WorldSimWarning",

@@ -20,6 +20,7 @@ from ._robot import Robot
 from ._robot_files import RobotFile, robot_source
 from ._things import Body, Joint, Source
 from ._transport import path_of, with_query
+from ._vehicle import Vehicle
 
 if TYPE_CHECKING:
     from ._columns import Floats, Vector
@@ -117,6 +118,14 @@ class World:
     def robot(self, which: str | Robot) -> Robot:
         """Like `body`, for a robot."""
         return Robot(self, which.id if isinstance(which, Robot) else self._find("robots", "robot", which))
+
+    def spawn_vehicle(self, pos: Vector, **fields: Any) -> Vehicle:
+        """Add a car, with any `checkpoints` and `finish`."""
+        return Vehicle(self, self._create("spawn_vehicle", pos=pos, **fields))
+
+    def vehicle(self, which: str | Vehicle) -> Vehicle:
+        """Like `body`, for a car."""
+        return Vehicle(self, which.id if isinstance(which, Vehicle) else self._find("vehicles", "vehicle", which))
 
     def contacts(self) -> list[dict[str, Any]]:
         """Return the points, normals and forces of the last tick."""

@@ -15,5 +15,6 @@ _builtin.REACH.register("worldsim/Reach-v0")
 _builtin.CART_POLE.register("worldsim/CartPole-v0")
 _builtin.ANT.register("worldsim/Ant-v0")
 gymnasium.register("worldsim/PolyTrack-v0", "worldsim.gym:PolyTrackEnv", max_episode_steps=3000)
+_builtin.RACE.register("worldsim/Race-v0")
 
 __all__ = ["PolyTrackEnv", "Task", "TaskEnv", "TaskVectorEnv", "WorldSimEnv"]

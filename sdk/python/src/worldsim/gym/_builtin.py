@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
+from .._race_track import TRACK
 from ._task import Task
 
 _TO_GOAL = "distance(body('ball').pos.xz, goal)"
@@ -93,4 +94,29 @@ ANT = Task(
     observation_dtype=np.float64,
     reward=f"{_HEALTHY} + ({_FORWARD} - before) / 0.05 - 0.5 * dot(action, action) - 5e-4 * dot({_TOUCH}, {_TOUCH})",
     terminated=f"not {_HEALTHY}",
+)
+
+_CAR = "vehicle('car')"
+
+RACE = Task(
+    scene=TRACK,
+    randomize={"body('car').pos.z": "uniform(12, 16)"},
+    action_space=Box(0, 1, (5,)),
+    actions={
+        f"{_CAR}.inputs": "action",
+        "goal": f"{_CAR}.next_checkpoint_position",
+        "before": "distance(body('car').pos, goal)",
+    },
+    ticks_per_step=5,
+    observations=[
+        f"{_CAR}.to_checkpoint.xz",
+        f"{_CAR}.local_vel.xz",
+        "body('car').angvel.y",
+        "body('car').pos.xz",
+        *(f"{_CAR}.{name}" for name in ("steering", "next_checkpoint", "wheel_contacts", "grip")),
+    ],
+    reward=f"before - distance(body('car').pos, goal) + 10 * {_CAR}.finished",
+    terminated=f"{_CAR}.finished > 0",
+    markers=[f"{_CAR}.next_checkpoint_position"],
+    max_steps=600,
 )
