@@ -6,6 +6,7 @@ import { attempt } from "./dom.js";
 import { addKeys } from "./keys.js";
 import { Lab } from "./lab.js";
 import { addDisplay } from "./panels/display.js";
+import { addDriving } from "./panels/driving.js";
 import { addEditor } from "./panels/editor.js";
 import { addGallery } from "./panels/gallery.js";
 import { addInspector } from "./panels/inspector.js";
@@ -32,6 +33,7 @@ for (const add of [
   addDashboard,
   addDisplay,
   addRobots,
+  addDriving,
   addInspector,
   addPlot,
   addWorldPanel,

@@ -14,6 +14,7 @@ import { emptyBox, include, length, sub } from "./math.js";
  * @property {Box} bounds
  * @property {boolean} container
  * @property {boolean} [board]
+ * @property {number} [vehicles] how many
  * @property {string} [halted]
  * @property {string[]} event_errors
  * @property {number} pitch m between particles

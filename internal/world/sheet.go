@@ -29,6 +29,7 @@ type Sheet struct {
 	Bounds    num.Box       `json:"bounds"`
 	Container bool          `json:"container"`
 	Board     bool          `json:"board,omitempty"`
+	Vehicles  int           `json:"vehicles,omitempty"`
 	Halted    string        `json:"halted,omitempty"`
 	Errors    []string      `json:"event_errors"`
 	Pitch     float64       `json:"pitch"`
@@ -81,7 +82,7 @@ func (w *World) Sheet(options SheetOptions) *Sheet {
 	const newestErrors = 3
 	water := w.FluidSettings()
 	s := &Sheet{
-		Tick: w.tick, Time: w.time, Hash: w.Hash(), DT: w.config.DT, Bounds: w.config.Bounds, Container: w.config.Container, Board: w.board != nil, Halted: w.halted,
+		Tick: w.tick, Time: w.time, Hash: w.Hash(), DT: w.config.DT, Bounds: w.config.Bounds, Container: w.config.Container, Board: w.board != nil, Vehicles: len(w.cars()), Halted: w.halted,
 		Errors: keepNewest(w.EventErrors(), newestErrors), Materials: w.OwnMaterials(), Pitch: water.Pitch(), Scalar: options.Scalar, Kelvin: [2]float64{heat.Ambient, heat.Ambient},
 	}
 	field := w.Temperatures()
