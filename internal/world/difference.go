@@ -32,9 +32,9 @@ func Differ(a, b *World) *Difference {
 	if a.Hash() == b.Hash() {
 		return nil
 	}
-	theirs := b.tables(new([tableCount]state.Table))
-	for i, table := range a.tables(new([tableCount]state.Table)) {
-		if d := differInTable(table, theirs[i]); d != nil {
+	ours, theirs := a.tables(new([tableCount]state.Table)), b.tables(new([tableCount]state.Table))
+	for i := range min(len(ours), len(theirs)) {
+		if d := differInTable(ours[i], theirs[i]); d != nil {
 			return d
 		}
 	}
@@ -54,6 +54,7 @@ func Differ(a, b *World) *Difference {
 		{"geometry", nil, hex64(uint64(geometry[0])), hex64(uint64(geometry[1]))}, {"tick", nil, a.tick, b.tick}, {"tier", nil, a.tier, b.tier},
 		{"seed", nil, a.config.SeedHex, b.config.SeedHex}, {"last_id", nil, a.lastID, b.lastID},
 		{"laws", nil, hex64(uint64(laws[0])), hex64(uint64(laws[1]))}, {"entities.last_id", nil, a.lastEntity, b.lastEntity},
+		{"vehicles.n", nil, len(a.cars()), len(b.cars())},
 		{"board", nil, hex64(uint64(boards[0])), hex64(uint64(boards[1]))},
 		{"entities.components", nil, fmt.Sprint(a.entities.Components), fmt.Sprint(b.entities.Components)},
 	} {

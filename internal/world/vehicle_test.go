@@ -178,3 +178,14 @@ func TestABadVehicleIsRefusedByItsField(t *testing.T) {
 		}
 	}
 }
+
+func TestACarDiffersFromItsBareChassis(t *testing.T) {
+	car := carOf(t, "")
+	bare := car.Clone()
+	bare.removeCar(car.Bodies()[0].ID)
+	for _, d := range []*Difference{Differ(car, bare), Differ(bare, car)} {
+		if d == nil || d.Column != "vehicles.n" {
+			t.Errorf("the difference is %v", d)
+		}
+	}
+}

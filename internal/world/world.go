@@ -125,10 +125,11 @@ func (w *World) tables(list *[tableCount]state.Table) []state.Table {
 	tables := w.rigid.AppendTables(list[:0])
 	tables = w.fluid.AppendTables(tables)
 	tables = w.heat.AppendTables(tables)
-	if w.vehicles != nil {
+	tables = append(tables, w.nbody.Table(), w.names.table(), materialSchema.Bind(&w.materials), reservationSchema.Bind(&w.reserved))
+	if w.vehicles != nil { // last, so that the others have the same places in every world
 		tables = w.vehicles.AppendTables(tables)
 	}
-	return append(tables, w.nbody.Table(), w.names.table(), materialSchema.Bind(&w.materials), reservationSchema.Bind(&w.reserved))
+	return tables
 }
 
 // Clone returns a world with the same state, queue and log, and no record of past failures.

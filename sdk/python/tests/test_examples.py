@@ -6,7 +6,7 @@ import sys
 import pytest
 from PIL import Image, ImageStat
 
-PAGES = ("python", "training", "laws", "entities", "grids")
+PAGES = ("python", "training", "vehicles", "laws", "entities", "grids")
 
 
 def run(*arguments, **options):
