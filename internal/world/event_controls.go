@@ -2,12 +2,14 @@ package world
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/sim/rigid"
 	"worldsim/internal/sim/robot"
+	"worldsim/internal/sim/vehicle"
 )
 
 type setControls struct {
@@ -17,12 +19,26 @@ type setControls struct {
 	Torque   *Values `json:"torque,omitempty" doc:"For a motor on each of these joints, which takes the place of its actuators: N·m or N"`
 	Velocity *Values `json:"velocity,omitempty" doc:"Likewise, rad/s or m/s"`
 	Position *Values `json:"position,omitempty" doc:"Likewise, rad or m"`
+
+	Up    bool `json:"up,omitempty" doc:"Of a vehicle: accelerate"`
+	Right bool `json:"right,omitempty"`
+	Down  bool `json:"down,omitempty" doc:"Brake, and then reverse"`
+	Left  bool `json:"left,omitempty"`
+	Reset bool `json:"reset,omitempty" doc:"Go back to the last checkpoint, once for each press"`
 }
 
-// Validate wants something to set.
+func (e *setControls) keys() vehicle.Inputs {
+	return vehicle.Inputs{Up: e.Up, Right: e.Right, Down: e.Down, Left: e.Left, Reset: e.Reset}
+}
+
+func (e *setControls) isForRobot() bool {
+	return cmp.Or(e.Controls, e.Torque, e.Velocity, e.Position) != nil
+}
+
+// Validate refuses what neither a robot nor a vehicle has all of.
 func (e *setControls) Validate(r *input.Reader) error {
-	if cmp.Or(e.Controls, e.Torque, e.Velocity, e.Position) == nil {
-		return r.Failf("", "has none of controls, torque, velocity and position; it must have some")
+	if e.isForRobot() && e.keys() != (vehicle.Inputs{}) {
+		return r.Failf("", "has both a robot's controls and a vehicle's inputs; it must have those of its target")
 	}
 	return nil
 }
@@ -70,6 +86,9 @@ func (e *setControls) set(r rigid.RobotState, warn func(field, name string, x fl
 }
 
 func (e *setControls) try(m *robot.Model) error {
+	if !e.isForRobot() {
+		return errors.New("it has none of controls, torque, velocity and position; for a robot it must have some")
+	}
 	return e.set(spareState(m), func(string, string, float64, [2]float64) {})
 }
 
@@ -78,6 +97,13 @@ func (e *setControls) review(r *input.Reader, p *prospect) error {
 }
 
 func (e *setControls) apply(w *World, _ uint64) error {
+	if id, err := w.id(&e.Target); err == nil && !e.isForRobot() && w.robotIndex(id) < 0 {
+		if w.carIndex(id) < 0 {
+			return fmt.Errorf("no vehicle has id %d", id)
+		}
+		w.vehicles.Cars[w.carIndex(id)].Press(e.keys())
+		return nil
+	}
 	i, err := w.robot(&e.Target)
 	if err == nil {
 		err = e.try(w.rigid.Robots[i].Model)

@@ -59,22 +59,3 @@ func (e *spawnVehicle) apply(w *World, id uint64) error {
 	w.vehicles.Add(id, e.Build, course)
 	return nil
 }
-
-type driveVehicle struct {
-	eventHeader
-	Target Target `json:"target" required:"true"`
-	vehicle.Inputs
-}
-
-func (e *driveVehicle) apply(w *World, _ uint64) error {
-	id, err := w.id(&e.Target)
-	if err != nil {
-		return err
-	}
-	i := w.carIndex(id)
-	if i < 0 {
-		return fmt.Errorf("no vehicle has id %d", id)
-	}
-	w.vehicles.Cars[i].Press(e.Inputs)
-	return nil
-}

@@ -28,7 +28,7 @@ func (w *World) hold(t failer, keys ...string) {
 	for _, key := range keys {
 		fields += fmt.Sprintf(`, %q: true`, key)
 	}
-	w.send(t, `{"type": "drive_vehicle", "target": {"name": "car"}%s}`, fields)
+	w.send(t, `{"type": "set_controls", "target": {"name": "car"}%s}`, fields)
 }
 
 // chase steers for the next gate, for one tick.
@@ -36,7 +36,7 @@ func (w *World) chase(t failer) {
 	car := w.Vehicles()[0]
 	to := car.Quaternion.Inverse().Apply(car.NextPosition.Sub(car.Position))
 	turn := math.Atan2(to.X, to.Z)
-	w.send(t, `{"type": "drive_vehicle", "target": {"name": "car"}, "up": %t, "left": %t, "right": %t}`, car.SpeedKMH < 35, turn > 0.1, turn < -0.1)
+	w.send(t, `{"type": "set_controls", "target": {"name": "car"}, "up": %t, "left": %t, "right": %t}`, car.SpeedKMH < 35, turn > 0.1, turn < -0.1)
 	w.ticks(t, 1)
 }
 

@@ -65,7 +65,7 @@ export function addDriving(lab) {
     if (!pressed) return;
     const { pane, id } = pressed;
     const inputs = Object.fromEntries([...held].map((code) => [INPUTS[code], true]));
-    sending = sending.then(() => attempt(() => pane.apply({ type: "drive_vehicle", target: { id }, ...inputs })));
+    sending = sending.then(() => attempt(() => pane.apply({ type: "set_controls", target: { id }, ...inputs })));
     if (held.size === 0) pressed = null;
   };
 

@@ -20,4 +20,4 @@ class Vehicle(Body):
         self, *, up: bool = False, right: bool = False, down: bool = False, left: bool = False, reset: bool = False
     ) -> None:
         """Hold these inputs, and let the others go."""
-        self._send("drive_vehicle", up=up, right=right, down=down, left=left, reset=reset)
+        self._send("set_controls", up=up, right=right, down=down, left=left, reset=reset)

@@ -31,7 +31,7 @@ class Lap:
 
 def lap_events(inputs: Sequence[_Keys], car: str = "car", first_tick: int = 0) -> list[dict[str, Any]]:
     """Return the timed events that play some inputs."""
-    drive = {"type": "drive_vehicle", "target": {"name": car}}
+    drive = {"type": "set_controls", "target": {"name": car}}
     return [
         {**drive, "tick": first_tick + BEAT * beat, **dict.fromkeys(sorted(keys), True)}
         for beat, keys in enumerate(inputs)
