@@ -90,6 +90,8 @@ type VehicleReport struct {
 	Wheels         []WheelReport  `json:"wheels" doc:"Front left, front right, rear left, rear right"`
 	Steering       float64        `json:"steering" doc:"rad, positive to the left"`
 	Inputs         vehicle.Inputs `json:"inputs"`
+	BrakeLight     bool           `json:"brake_light"`
+	Collisions     []float64      `json:"collisions" doc:"N at each point where the chassis was pressed in the last step"`
 	Course         []vehicle.Gate `json:"course" doc:"Its checkpoints, and then its finish"`
 }
 
@@ -98,6 +100,7 @@ type WheelReport struct {
 	Contact            *WheelContact `json:"contact" doc:"null in the air"`
 	SuspensionLength   float64       `json:"suspension_length" doc:"m"`
 	SuspensionVelocity float64       `json:"suspension_velocity" doc:"m/s, positive as it lengthens"`
+	Turn               float64       `json:"turn" doc:"rad that it would roll in a tick at the car's speed, or 0 in the air"`
 	Grip               float64       `json:"grip" doc:"1 is no skid"`
 }
 
@@ -118,7 +121,12 @@ func (w *World) Vehicles() []VehicleReport {
 			ID: c.ID, Name: labels[c.ID], Time: c.Time, SpeedKMH: kmhPerMetreASecond * vehicle.Speed(chassis),
 			Finished: c.FinishTime > 0, NextCheckpoint: int(c.Passed), CanRespawn: c.Passed > 0,
 			Position: chassis.Pos, Quaternion: chassis.Rot, Steering: c.Steering, Inputs: c.Inputs,
-			Course: append([]vehicle.Gate{}, w.vehicles.Course(i)...),
+			Course: append([]vehicle.Gate{}, w.vehicles.Course(i)...), BrakeLight: c.IsBraking(vehicle.Speed(chassis)), Collisions: []float64{},
+		}
+		for contact := range w.rigid.Contacts {
+			if contact.Push > 0 && (w.rigid.Bodies[contact.Body].ID == c.ID || contact.Other >= 0 && w.rigid.Bodies[contact.Other].ID == c.ID) {
+				r.Collisions = append(r.Collisions, contact.Push)
+			}
 		}
 		if r.Finished {
 			r.FinishTime = new(c.FinishTime)
@@ -129,7 +137,7 @@ func (w *World) Vehicles() []VehicleReport {
 		for _, wheel := range w.vehicles.Wheels(i) {
 			report := WheelReport{SuspensionLength: wheel.Length, SuspensionVelocity: wheel.Rate, Grip: wheel.Grip}
 			if wheel.Touching {
-				report.Contact = &WheelContact{wheel.Point, wheel.Normal}
+				report.Contact, report.Turn = &WheelContact{wheel.Point, wheel.Normal}, vehicle.Speed(chassis)*w.config.DT/c.WheelRadius
 			}
 			r.Wheels = append(r.Wheels, report)
 		}

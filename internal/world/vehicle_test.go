@@ -189,3 +189,20 @@ func TestACarDiffersFromItsBareChassis(t *testing.T) {
 		}
 	}
 }
+
+func TestACarReportsItsWheelsItsBrakeLightAndWhatItHits(t *testing.T) {
+	w := carOf(t, `, "drag": 0, "vel": [0, 0, 3]`)
+	w.ticks(t, 10)
+	car := w.Vehicles()[0]
+	if near(t, "a wheel's turn", car.Wheels[0].Turn, 3*w.DT()/0.3, 1e-4); car.BrakeLight || len(car.Collisions) > 0 {
+		t.Errorf("a car that coasts is %+v", car)
+	}
+	w.hold(t, "up", "down")
+	w.ticks(t, 200)
+	w.send(t, `{"type": "spawn_sphere", "radius": 0.2, "mass": 10, "pos": %v}`, w.Vehicles()[0].Position.Add(num.V(0, 0.45, 0)))
+	w.ticks(t, 200)
+	if car = w.Vehicles()[0]; !car.BrakeLight || len(car.Collisions) != 1 {
+		t.Fatalf("a car that brakes under a ball is %+v", car)
+	}
+	near(t, "the ball's weight", car.Collisions[0], 98.1, 1)
+}

@@ -70,11 +70,16 @@ func (c *Car) steer(h float64) {
 	c.Steering = num.Clamp(target, c.Steering-most, c.Steering+most)
 }
 
+// IsBraking reports whether the keys oppose a speed, or each other.
+func (c *Car) IsBraking(speed float64) bool {
+	return c.Down && (c.Up || speed > crawl) || c.Up && speed < -crawl
+}
+
 // pedals returns the engine's force and the brakes' most, N.
 func (c *Car) pedals(speed float64) (engine, brake float64) {
 	most := min(c.EngineForce, c.EnginePower/math.Abs(speed))
 	switch {
-	case c.Down && (c.Up || speed > crawl), c.Up && speed < -crawl:
+	case c.IsBraking(speed):
 		return 0, c.BrakeForce
 	case c.Up:
 		return most, 0
