@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .._robot import RobotModel
-from .._server import SharedServer
+from .._server import _Process
 from ..client import Client
 from ._diagnostics import Diagnostic, DiagnosticList
 from ._parts import Camera, Motor, Part, Servo
@@ -23,7 +23,7 @@ _Value = TypeVar("_Value")
 
 @functools.cache
 def _client_of(process: int) -> Client:
-    return Client(SharedServer().url, timeout=None, token="", retries=0)
+    return Client(_Process(["--port=0", "--memory"]).url, timeout=None, token="", retries=0)
 
 
 def shared_client() -> Client:
