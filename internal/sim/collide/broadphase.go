@@ -33,13 +33,18 @@ func (p Pair) Split() (a, b int32) { return int32(int64(uint32(p)) - pairBias), 
 // box, and searches again only for those that have left theirs. So which near misses it lists
 // depends on its past, and a caller must test each pair with Meets.
 type Broadphase struct {
-	count   int32
+	count  int32
+	pairs  []Pair // sorted
+	*crowd        // nil while there are few, which keeps a small world small
+}
+
+// crowd is what is remembered about many proxies.
+type crowd struct {
 	loose   []Proxy
 	tree    proxyTree
 	stale   int // moves since the tree was built
 	isMoved []bool
 	moved   []int32
-	pairs   []Pair // sorted
 	spare   []Pair
 	finds   []finds
 	room    atomic.Int64 // for more pairs
@@ -60,13 +65,16 @@ const (
 // Update follows the proxies to where they are now. It may give up, and report false, if more than limit pairs meet.
 func (b *Broadphase) Update(run *num.Runner, proxies []Proxy, limit int) bool {
 	if b.count = int32(len(proxies)); b.count <= FewProxies {
-		b.loose, b.pairs = b.loose[:0], b.pairs[:0]
+		b.pairs, b.crowd = b.pairs[:0], nil
 		for j := range int32(len(proxies)) {
 			for i := range j {
 				b.pairs = append(b.pairs, PairOf(i, j))
 			}
 		}
 		return true
+	}
+	if b.crowd == nil {
+		b.crowd = &crowd{}
 	}
 	for _, looseness := range [2]float64{1, 0} {
 		if b.loosen(proxies, looseness); b.search(run, limit) {
