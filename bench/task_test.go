@@ -21,7 +21,7 @@ func BenchmarkPushedBalls(b *testing.B) {
 			Reward:       "-length(body('ball').pos.xz)", Terminated: "false", MaxSteps: 300, TicksPerStep: 1,
 		}, run.Pool)
 		check(b, err)
-		batch, rng, actions := task.NewBatch(compiled, count, task.NextStep, run.Pool), num.NewRNG(1), make([]float32, 64*2*count)
+		batch, rng, actions := task.NewBatch(compiled, 0, count, task.NextStep, run.Pool), num.NewRNG(1), make([]float32, 64*2*count)
 		for i := range actions {
 			actions[i] = float32(rng.Uniform(-1, 1))
 		}

@@ -33,7 +33,7 @@ func (h *Host) AddEnv(ctx context.Context, t *task.Task, count int, mode task.Au
 	}
 	e := &Env{
 		Count: count, Autoreset: mode, ActionSize: len(t.ActionLow), ObservationSize: t.ObservationSize(), StepTime: t.StepTime(),
-		Owner: callerOf(ctx).Actor, batch: task.NewBatch(t, count, mode, h.Pool), busy: make(lock, 1), deleted: make(chan struct{}),
+		Owner: callerOf(ctx).Actor, batch: task.NewBatch(t, 0, count, mode, h.Pool), busy: make(lock, 1), deleted: make(chan struct{}),
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

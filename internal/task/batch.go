@@ -24,7 +24,7 @@ const Failed = "episode_failed"
 
 // slot is one environment.
 type slot struct {
-	index   int
+	index   int // in its batch
 	world   *world.World
 	memory  []float64 // the variables
 	scratch []float64 // for any one property
@@ -55,6 +55,7 @@ type Results struct {
 type Batch struct {
 	*Task
 	Results
+	first  int // the number of its first slot, in the whole vector environment
 	mode   Autoreset
 	slots  []*slot
 	size   int // of an observation
@@ -62,21 +63,22 @@ type Batch struct {
 	run    num.Runner
 }
 
-// NewBatch returns environments that must be reset before they are stepped. Slot i has the seed i
-// until it is given another.
-func NewBatch(t *Task, count int, mode Autoreset, pool *num.Pool) *Batch {
-	b := &Batch{Task: t, mode: mode, slots: make([]*slot, count), size: t.ObservationSize(), run: num.Runner{Pool: pool}}
+// NewBatch returns environments that must be reset before they are stepped. They are those of a vector
+// environment from its slot first on: slot i is called first + i in messages, and has that seed until it
+// is given another. Arguments and Results have the batch's own rows only.
+func NewBatch(t *Task, first, count int, mode Autoreset, pool *num.Pool) *Batch {
+	b := &Batch{Task: t, first: first, mode: mode, slots: make([]*slot, count), size: t.ObservationSize(), run: num.Runner{Pool: pool}}
 	b.Results = Results{make([]float32, count*b.size), make([]float64, count), make([]bool, count), make([]bool, count), nil}
 	if mode == SameStep {
 		b.Final = make([]float32, count*b.size)
 	}
 	for i := range b.slots {
-		b.slots[i] = &slot{index: i, world: t.template.Clone(), memory: make([]float64, t.memorySize), scratch: make([]float64, t.widest), seed: uint64(i)}
+		b.slots[i] = &slot{index: i, world: t.template.Clone(), memory: make([]float64, t.memorySize), scratch: make([]float64, t.widest), seed: uint64(first + i)}
 	}
 	// Lanes are independent, so the cut changes no result. A heavy world is a chunk of its own.
 	lanes := num.FloorIn(mostLanes*lightWorld/float64(t.template.Footprint()), 1, min(mostLanes, num.Chunks(count, 8)))
-	for first := 0; first < count; first += lanes {
-		b.chunks = append(b.chunks, newChunk(b, b.slots[first:min(first+lanes, count)]))
+	for from := 0; from < count; from += lanes {
+		b.chunks = append(b.chunks, newChunk(b, b.slots[from:min(from+lanes, count)]))
 	}
 	return b
 }
@@ -118,24 +120,32 @@ func (b *Batch) Reset(seeds []*uint64, mask []bool) error {
 
 // Step takes one row of actions per slot. If any is refused, nothing changes.
 func (b *Batch) Step(actions []float32) error {
-	if err := b.checkActions(actions); err != nil {
+	if err := b.checkActions(b.first, actions[:len(b.slots)*len(b.ActionLow)], func(slot int) bool { return b.slots[slot-b.first].begun }); err != nil {
 		return err
 	}
 	b.run.Run(len(b.chunks), eachChunk{b.chunks, func(c *chunk) { c.step(actions) }})
 	return b.failure()
 }
 
-func (b *Batch) checkActions(actions []float32) error {
-	size := len(b.ActionLow)
-	for _, s := range b.slots {
-		if !s.begun {
-			return input.Errorf("bad_request", "slot %d has no episode; reset it before the first step, and after a failure", s.index)
+// CheckActions returns why a step of a whole vector environment would be refused, or nil. It takes one row per slot.
+func (t *Task) CheckActions(actions []float32, hasBegun func(slot int) bool) error {
+	return t.checkActions(0, actions, hasBegun)
+}
+
+func (t *Task) checkActions(first int, actions []float32, hasBegun func(slot int) bool) error {
+	size := len(t.ActionLow)
+	if len(actions)%size != 0 {
+		return input.Errorf("bad_actions", "actions has %d numbers; it must have %d for each slot", len(actions), size)
+	}
+	for slot := first; len(actions) > 0; slot, actions = slot+1, actions[size:] {
+		if !hasBegun(slot) {
+			return input.Errorf("bad_request", "slot %d has no episode; reset it before the first step, and after a failure", slot)
 		}
-		for i, x := range actions[s.index*size:][:size] {
-			low, high := narrowed(b.ActionLow[i]), narrowed(b.ActionHigh[i])
+		for i, x := range actions[:size] {
+			low, high := narrowed(t.ActionLow[i]), narrowed(t.ActionHigh[i])
 			slack := 1e-6 * max(math.Abs(float64(low)), math.Abs(float64(high))) // rescaling in float32 overshoots
 			if !(float64(low-x) <= slack && float64(x-high) <= slack) {
-				return input.Errorf("bad_actions", "actions[%d][%d] is %v; it must be from %v to %v", s.index, i, x, low, high)
+				return input.Errorf("bad_actions", "actions[%d][%d] is %v; it must be from %v to %v", slot, i, x, low, high)
 			}
 		}
 	}
@@ -151,7 +161,7 @@ func narrowed(bound float64) float32 {
 func (b *Batch) failure() (first error) {
 	for _, s := range b.slots {
 		if s.failure != nil && first == nil {
-			first = input.Errorf(Failed, "slot %d, at step %d of episode %d of seed %d: %v. Reset to go on", s.index, s.steps, s.episode-1, s.seed, s.failure)
+			first = input.Errorf(Failed, "slot %d, at step %d of episode %d of seed %d: %v. Reset to go on", b.first+s.index, s.steps, s.episode-1, s.seed, s.failure)
 		}
 	}
 	for i := 0; first != nil && i < len(b.slots); i++ {

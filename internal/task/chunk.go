@@ -99,7 +99,7 @@ func (c *chunk) advance(s *slot) {
 	if s.world.HasNotices() {
 		notices := s.world.TakeNotices()
 		for _, text := range notices.All.List() {
-			c.warnings.Add(fmt.Sprintf("slot %d: %s", s.index, text))
+			c.warnings.Add(fmt.Sprintf("slot %d: %s", c.first+s.index, text))
 		}
 	}
 }

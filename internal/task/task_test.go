@@ -56,7 +56,7 @@ func must(t interface{ Fatal(...any) }, err error) {
 func started(t *testing.T, changes keys, count int, mode Autoreset) *Batch {
 	task, err := compile(changes)
 	must(t, err)
-	b := NewBatch(task, count, mode, pool)
+	b := NewBatch(task, 0, count, mode, pool)
 	must(t, b.Reset(nil, nil))
 	return b
 }
@@ -145,7 +145,7 @@ func TestEpisodeDependsOnlyOnItsSeedAndActions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seed, count := rapid.Uint64().Draw(t, "seed"), rapid.IntRange(2, 12).Draw(t, "count")
 		slot, rng := rapid.IntRange(0, count-1).Draw(t, "slot"), num.NewRNG(seed)
-		alone, crowd, seeds := NewBatch(task, 1, Disabled, nil), NewBatch(task, count, SameStep, pool), make([]*uint64, count)
+		alone, crowd, seeds := NewBatch(task, 0, 1, Disabled, nil), NewBatch(task, 0, count, SameStep, pool), make([]*uint64, count)
 		seeds[slot] = &seed
 		must(t, alone.Reset([]*uint64{&seed}, nil))
 		must(t, crowd.Reset(seeds, nil))

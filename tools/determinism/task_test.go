@@ -30,7 +30,7 @@ func TestGoldenTask(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	batch, digest := task.NewBatch(compiled, 16, task.SameStep, pool), xxh3.New()
+	batch, digest := task.NewBatch(compiled, 0, 16, task.SameStep, pool), xxh3.New()
 	err = batch.Reset(nil, nil)
 	for step := 0; step < 60 && err == nil; step++ {
 		if err = batch.Step(make([]float32, 16)); err == nil {
