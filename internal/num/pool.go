@@ -1,6 +1,7 @@
 package num
 
 import (
+	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -21,11 +22,22 @@ const (
 // the number of threads, so that no result depends on which thread ran what.
 type Task interface{ RunChunk(chunk int) }
 
+// Afar is the nodes of a cluster. Its methods are called from many goroutines at once.
+type Afar interface {
+	// Nodes returns how many can take strips now, this one included. It is cheap.
+	Nodes() int
+	// Dial returns a stream to grid.ServeStrip on a worker's node, or nil if that is this one, and the node's
+	// name. The stream must fail if that node does. Close may come during a Read or a Write, and ends it.
+	Dial(worker int) (conn io.ReadWriteCloser, node string)
+}
+
 // Pool is the processors that worlds run on: helper threads, and whether to use vector code.
 // Neither changes a result. A nil Pool is one thread on the portable path.
 type Pool struct {
 	// Clock, if it is set before the pool is used, gives nanoseconds for timings that are only shown.
 	Clock func() int64
+	// Afar, if it is set before the pool is used, lends other machines to a grid's strips.
+	Afar Afar
 
 	threads int
 	simd    bool
@@ -67,6 +79,14 @@ func (p *Pool) Now() int64 {
 		return 0
 	}
 	return p.Clock()
+}
+
+// Nodes returns how many machines can share a grid.
+func (p *Pool) Nodes() int {
+	if p == nil || p.Afar == nil {
+		return 1
+	}
+	return p.Afar.Nodes()
 }
 
 // SIMD reports whether kernels take their vector path.

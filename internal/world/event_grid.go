@@ -78,6 +78,7 @@ func (w *World) startGrid(config *grid.Config, seed *uint64) error {
 	}
 	started, err := grid.Start(config, *seed)
 	if err == nil {
+		started.Replace(w.grid)
 		w.grid, w.rng = started, rng
 	}
 	return err

@@ -47,12 +47,13 @@ type SheetGrid struct {
 	Strips   []SheetStrip `json:"strips"`
 }
 
-// SheetStrip is one worker's rows, and how long its last step took.
+// SheetStrip is one worker's rows, and how long a generation last took it.
 type SheetStrip struct {
 	Row    int     `json:"row"`
 	Rows   int     `json:"rows"`
 	StepMS float64 `json:"step_ms"`
 	HaloMS float64 `json:"halo_ms"`
+	Node   string  `json:"node,omitempty" doc:"Where in a cluster it last ran"`
 }
 
 func (s *Sheet) addGrid(w *World, asked grid.Window) {
@@ -61,7 +62,8 @@ func (s *Sheet) addGrid(w *World, asked grid.Window) {
 	s.Grid = &SheetGrid{w.ReportGrid(window), g.Info, config.Preset, config.Boundary, g.IsExternal(), g.IsBits, g.MostWorkers(), nil}
 	for i := range g.Workers() {
 		first, rows := g.StripAt(i)
-		s.Grid.Strips = append(s.Grid.Strips, SheetStrip{first, rows, float64(g.TimingOf(i).Step) / 1e6, float64(g.TimingOf(i).Halo) / 1e6})
+		last := g.TimingOf(i)
+		s.Grid.Strips = append(s.Grid.Strips, SheetStrip{first, rows, float64(last.Step) / 1e6, float64(last.Halo) / 1e6, last.Node})
 	}
 	var palette []byte
 	for _, colour := range colours {

@@ -61,7 +61,7 @@ func (w *World) moveAll(heating *heat.Tick) error {
 		}
 	}
 	if w.grid != nil {
-		if err := w.grid.Step(&w.run, w.tick); err != nil {
+		if err := w.stepGrid(); err != nil {
 			return err
 		}
 	}

@@ -131,7 +131,9 @@ type Rule struct {
 	Halo int
 	Life pattern.Rule // if it IsBits
 
+	settings     *Settings // that it was made from
 	workers      int
+	lawCost      int // of a Definition: the operations for each cell
 	digest       uint64
 	convolutions []convolution
 	fourier      *fourier
@@ -151,7 +153,7 @@ func (r *Rule) MostWorkers() int { return min(r.Height/r.Halo, MaxWorkers) }
 // compile may give up workers that were asked for under another rule or size.
 func (c *Config) compile(r *input.Reader, mayHaveFewerWorkers bool) (*Rule, error) {
 	k := c.Rule.kind
-	rule := &Rule{Layout: Layout{c.Width, c.Height, len(k.Channels), k.isBits, c.Boundary == "torus"}, Info: &k.Info, workers: c.Workers}
+	rule := &Rule{Layout: Layout{c.Width, c.Height, len(k.Channels), k.isBits, c.Boundary == "torus"}, Info: &k.Info, settings: &c.Settings, workers: c.Workers}
 	if values, most := c.Width*c.Height*len(k.Channels), map[bool]int{true: MaxBits, false: MaxFloats}[k.isBits]; values > most {
 		return nil, input.Recode("limit_exceeded", r.Failf("width", "is %d and height %d, which gives %d values; the limit for %s is %d", c.Width, c.Height, values, k.Name, most))
 	}

@@ -146,9 +146,12 @@ func (d *Definition) build(r *input.Reader, rule *Rule, given values, library la
 		return err
 	}
 	next, err := law.Compile(r, &law.Definition{Kind: law.Update, Set: d.Set, Compiled: d.Compiled, Params: params}, d.subject(&rule.Layout, d.Convolutions.Keys()), library)
+	if err == nil {
+		rule.lawCost = next.Cost()
+	}
 	rule.step = stepFloats(func(p *piece, row int, into []uint64) error {
 		p.custom = cmp.Or(p.custom, &customRows{})
-		return p.custom.run(next, customRow{p.rule, p.in.First + row, p.rule.row(p.in, row), into, p.potentials}, p.in.Tick, num.Mix(p.in.Seed, p.in.Tick+1))
+		return p.custom.run(next, customRow{p.rule, (p.in.First + row + p.rule.Height) % p.rule.Height, p.rule.row(p.in, row), into, p.potentials}, p.in.Tick, num.Mix(p.in.Seed, p.in.Tick+1))
 	})
 	return err
 }

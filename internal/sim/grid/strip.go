@@ -6,18 +6,13 @@ import (
 	"worldsim/internal/num"
 )
 
-// Strip is some rows of a grid, and the halo of rows on either side that their step needs.
+// Strip is some rows of a grid, and the halo of rows on either side that their step needs. The result follows
+// from the rule and the strip alone, and no row's depends on where the strip starts or ends.
 type Strip struct {
-	First, Rows       int
+	First, Rows       int // on a torus, they may reach round either edge
 	Above, Own, Below []uint64
 	// Tick and Seed are for a rule that has random numbers.
 	Tick, Seed uint64
-}
-
-// Worker steps one strip of a grid. Its result must follow from the rule and the strip alone, and
-// no row's may depend on where the strip starts or ends.
-type Worker interface {
-	Step(rule *Rule, in *Strip, next []uint64) error
 }
 
 // row takes a place from −Halo to Rows + Halo.
@@ -40,8 +35,8 @@ func split(rows, parts, i int) (first, count int) {
 	return i*each + more, each
 }
 
-// local is a Worker in this process. It shares its strip among threads, if there are more of those than workers.
-type local struct {
+// stepper is the memory to step a strip.
+type stepper struct {
 	run    num.Runner
 	pieces []piece
 
@@ -52,7 +47,7 @@ type local struct {
 
 // piece is some rows of a strip, and the memory to step them.
 type piece struct {
-	*local
+	*stepper
 	first, end int
 	simd       bool
 	err        error
@@ -61,22 +56,23 @@ type piece struct {
 	custom *customRows
 }
 
-func (l *local) Step(rule *Rule, in *Strip, next []uint64) (err error) {
+// step shares a strip among threads, if there are more of those than strips that are stepped at once.
+func (s *stepper) step(rule *Rule, in *Strip, next []uint64, strips int) (err error) {
 	const leastWords = 2048 // that are worth a thread
-	count := max(min(num.Chunks(l.run.Pool.Threads(), rule.workers), len(next)/leastWords, in.Rows/(2*rule.Halo)), 1)
-	l.rule, l.in, l.next, l.pieces = rule, in, next, num.Resize(l.pieces, count)
-	l.run.Run(count, l)
-	for i := range l.pieces {
-		err = cmp.Or(err, l.pieces[i].err)
+	count := max(min(num.Chunks(s.run.Pool.Threads(), strips), len(next)/leastWords, in.Rows/(2*rule.Halo)), 1)
+	s.rule, s.in, s.next, s.pieces = rule, in, next, num.Resize(s.pieces, count)
+	s.run.Run(count, s)
+	for i := range s.pieces {
+		err = cmp.Or(err, s.pieces[i].err)
 	}
-	l.next = nil
+	s.in, s.next = nil, nil
 	return err
 }
 
 // RunChunk steps a piece.
-func (l *local) RunChunk(i int) {
-	p := &l.pieces[i]
-	first, count := split(l.in.Rows, len(l.pieces), i)
-	p.local, p.first, p.end, p.simd = l, first, first+count, l.run.Pool.SIMD()
-	p.err = l.rule.step(p)
+func (s *stepper) RunChunk(i int) {
+	p := &s.pieces[i]
+	first, count := split(s.in.Rows, len(s.pieces), i)
+	p.stepper, p.first, p.end, p.simd = s, first, first+count, s.run.Pool.SIMD()
+	p.err = s.rule.step(p)
 }

@@ -1,7 +1,8 @@
 // Package grid steps cellular automata: Life and its kin on bits, and continuous rules on float32s.
 //
-// A grid is cut into strips of rows. Each is stepped by a Worker, from its own rows and a halo of its
-// neighbours'. A row's result depends on those rows alone, so the number of strips changes no bit.
+// A grid is cut into strips of rows. Each is stepped by a worker, from its own rows and a halo of its
+// neighbours'. A row's result depends on those rows alone, so neither the number of strips nor the
+// machines that step them change a bit.
 package grid
 
 import (
@@ -18,29 +19,36 @@ type System struct {
 	*Rule
 	// Seed is that of the start, and of a rule's random numbers.
 	Seed  uint64
-	cells *cells
-	crew  crew // scratch
+	cells *cells // read them through present, and write them through own
+	// The rest changes no result.
+	crew    crew
+	outlook outlook
 }
 
 // crew is the workers, and what they need for a step.
 type crew struct {
 	*System
-	pool   *num.Pool
-	tick   uint64
-	spare  *cells
-	shifts []shift
+	pool      *num.Pool
+	tick      uint64
+	spare     *cells
+	here      string // the name of this node, if a session has learnt it
+	isUntimed bool   // the step repeats one of a session, whose timings stand
+	shifts    []shift
 }
 
 // shift is one worker's part of a step.
 type shift struct {
-	Worker
+	stepper
 	Strip
 	Timing
 	err error
 }
 
-// Timing is how long a strip's last step took, and the exchange of its halo, ns.
-type Timing struct{ Step, Halo int64 }
+// Timing is how a strip's last step went.
+type Timing struct {
+	Step, Halo int64  // ns a generation, for the step and for the exchange of its halo
+	Node       string // where it ran; empty outside a cluster
+}
 
 // Blank returns a grid of zeros.
 func Blank(rule *Rule, seed uint64) *System {
@@ -53,14 +61,14 @@ func (s *System) Copy(into *System) *System {
 		return nil
 	}
 	into = cmp.Or(into, &System{})
-	s.cells.shared.Store(true)
-	into.Rule, into.Seed, into.cells = s.Rule, s.Seed, s.cells
+	s.present().shared.Store(true)
+	into.Rule, into.Seed, into.cells, into.outlook = s.Rule, s.Seed, s.cells, outlook{}
 	return into
 }
 
 // own returns the cells, ready to be written.
 func (s *System) own() []uint64 {
-	if s.cells.shared.Load() {
+	if s.dropAhead(); s.cells.shared.Load() {
 		s.cells = &cells{words: slices.Clone(s.cells.words)}
 	}
 	s.cells.digests.Store(nil)
@@ -69,6 +77,9 @@ func (s *System) own() []uint64 {
 
 // SetRule takes a rule whose rows lie as the present one's do.
 func (s *System) SetRule(rule *Rule) {
+	if rule != s.Rule {
+		s.dropAhead()
+	}
 	edgesChange := rule.IsTorus != s.IsTorus
 	if s.Rule = rule; edgesChange {
 		s.tidy(s.own())
@@ -78,12 +89,12 @@ func (s *System) SetRule(rule *Rule) {
 // AddTo hashes the rule and the cells.
 func (s *System) AddTo(h *state.Hash) {
 	h.AddWords("grid", s.digest, s.Seed)
-	h.AddWords("grid.cells", s.cells.bandDigests()...)
+	h.AddWords("grid.cells", s.present().bandDigests()...)
 }
 
 // Bands returns the cells in fixed pieces, which will never change, and a digest of each.
 func (s *System) Bands() (bands [][]byte, digests []uint64) {
-	s.cells.shared.Store(true)
+	s.present().shared.Store(true)
 	return s.cells.bands(), s.cells.bandDigests()
 }
 
@@ -101,34 +112,50 @@ func (s *System) Load(pieces ...[]byte) error {
 }
 
 // Step takes one generation.
-func (s *System) Step(run *num.Runner, tick uint64) (err error) {
-	c := &s.crew
-	if s.step == nil {
+func (s *System) Step(run *num.Runner, tick uint64) error {
+	switch {
+	case s.step == nil:
 		return nil
+	case s.IsAhead():
+		return s.count()
 	}
+	return s.stepHere(run, tick)
+}
+
+// muster readies the crew for a step, or a session.
+func (s *System) muster(pool *num.Pool, tick uint64) *crew {
+	c := &s.crew
 	if c.spare == nil || len(c.spare.words) != len(s.cells.words) {
 		c.spare = &cells{words: make([]uint64, len(s.cells.words))}
 	}
-	if len(c.shifts) != s.workers || c.pool != run.Pool {
+	if len(c.shifts) != s.workers || c.pool != pool {
 		c.shifts = make([]shift, s.workers)
 		for i := range c.shifts {
-			worker := &local{}
-			worker.run.Pool, c.shifts[i].Worker = run.Pool, worker
+			c.shifts[i].run.Pool = pool
 		}
 	}
-	c.System, c.pool, c.tick = s, run.Pool, tick
+	c.System, c.pool, c.tick = s, pool, tick
+	return c
+}
+
+func (s *System) stepHere(run *num.Runner, tick uint64) (err error) {
+	c := s.muster(run.Pool, tick)
 	run.Run(len(c.shifts), c)
 	for i := range c.shifts {
 		err = cmp.Or(err, c.shifts[i].err)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		s.swapIn(c.spare)
 	}
-	c.spare.digests.Store(nil)
-	if s.cells, c.spare = c.spare, s.cells; c.spare.shared.Load() {
-		c.spare = nil
+	return err
+}
+
+// swapIn takes cells that have just been written, and keeps the old ones for their memory.
+func (s *System) swapIn(next *cells) {
+	next.digests.Store(nil)
+	if s.cells, s.crew.spare = next, s.cells; s.crew.spare.shared.Load() {
+		s.crew.spare = nil
 	}
-	return nil
 }
 
 // RunChunk gives one worker its strip and its neighbours' edges.
@@ -138,8 +165,10 @@ func (c *crew) RunChunk(i int) {
 	w.Tick, w.Seed, w.Own = c.tick, c.Seed, c.rows(c.cells.words, w.First, w.Rows)
 	w.Above, w.Below = c.haloAt(w.Above, w.First-c.Halo), c.haloAt(w.Below, w.First+w.Rows)
 	exchanged := c.pool.Now()
-	w.err = w.Worker.Step(c.Rule, &w.Strip, c.rows(c.spare.words, w.First, w.Rows))
-	w.Timing, w.Own = Timing{c.pool.Now() - exchanged, exchanged - start}, nil
+	w.err = w.step(c.Rule, &w.Strip, c.rows(c.spare.words, w.First, w.Rows), c.workers)
+	if w.Own = nil; !c.isUntimed {
+		w.Timing = Timing{c.pool.Now() - exchanged, exchanged - start, c.here}
+	}
 }
 
 func (c *crew) haloAt(memory []uint64, first int) []uint64 {
@@ -171,5 +200,5 @@ func (s *System) LoseRows(first, rows int) { clear(s.rows(s.own(), first, rows))
 
 // TakeRows copies some from a grid of the same layout.
 func (s *System) TakeRows(first, rows int, from *System) {
-	copy(s.rows(s.own(), first, rows), s.rows(from.cells.words, first, rows))
+	copy(s.rows(s.own(), first, rows), s.rows(from.present().words, first, rows))
 }

@@ -57,13 +57,13 @@ func (l *Layout) Nearest(w Window, most int) Window {
 
 // At returns one cell.
 func (s *System) At(channel, row, col int) float32 {
-	return s.get(s.rows(s.cells.words, row, 1), channel, col)
+	return s.get(s.rows(s.present().words, row, 1), channel, col)
 }
 
 // AppendLevels appends a byte for each cell of the shown channel: 255 times its value, rounded down.
 func (s *System) AppendLevels(levels []byte, w Window) []byte {
 	for row := w.Row; row < w.Row+w.Rows; row += w.Stride {
-		cells := s.rows(s.cells.words, row, 1)
+		cells := s.rows(s.present().words, row, 1)
 		if s.IsBits {
 			for col := w.Col; col < w.Col+w.Cols; col += w.Stride {
 				levels = append(levels, -byte(bitAt(cells, col+1)))
@@ -82,7 +82,7 @@ func (s *System) Values(w Window) []byte {
 	width, height := w.Size()
 	packed := make([]byte, 0, 4*s.Depth*width*height)
 	for i := range s.Depth * height {
-		cells := s.rows(s.cells.words, w.Row+i%height*w.Stride, 1)
+		cells := s.rows(s.present().words, w.Row+i%height*w.Stride, 1)
 		for col := w.Col; col < w.Col+w.Cols; col += w.Stride {
 			packed = binary.LittleEndian.AppendUint32(packed, math.Float32bits(s.get(cells, i/height, col)))
 		}
@@ -92,7 +92,7 @@ func (s *System) Values(w Window) []byte {
 
 // Census returns how many cells of the shown channel are at least a half, and the sum of them all.
 func (s *System) Census() (population int, mass float64) {
-	return s.census(s.cells.words, s.ShownChannel())
+	return s.census(s.present().words, s.ShownChannel())
 }
 
 // RLE returns the file of a grid that IsBits.
@@ -110,7 +110,7 @@ func (s *System) RLE() []byte {
 // EachCell visits those that are not 0, row by row.
 func (s *System) EachCell(visit func(row, col, channel int, value float32)) {
 	for row := range s.Height {
-		cells := s.rows(s.cells.words, row, 1)
+		cells := s.rows(s.present().words, row, 1)
 		for i := range s.Width * s.Depth {
 			if value := s.get(cells, i%s.Depth, i/s.Depth); value != 0 {
 				visit(row, i/s.Depth, i%s.Depth, value)
