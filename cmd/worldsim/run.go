@@ -123,6 +123,7 @@ func takeTicks(ctx context.Context, w *world.World, ticks int, out *recording) e
 		if err = out.see(w); err != nil || tick == ticks {
 			break
 		}
+		w.ExpectTicks(ticks - tick)
 		if err = w.Tick(); time.Since(drawn) > 50*time.Millisecond { // drawing it takes longer than some ticks
 			_, drawn = bar.Set(tick+1), time.Now()
 		}

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"worldsim/internal/store"
@@ -86,9 +87,11 @@ func (l *Live) keepTime() {
 }
 
 // wake takes the ticks that are owed, but stops after one period so that requests get their turn.
+// Those that a grid has worked out ahead get a period of their own, since a request could make it do them again.
 func (l *Live) wake(credit time.Duration, mustLog bool) (err error) {
 	start, ticks := time.Now(), 0
 	var busy time.Duration
+	var lookedAhead time.Time
 	for more, isFirst := true, true; more && err == nil; isFirst = false {
 		err = l.write(func(w *world.World) error {
 			p, dt := &w.Pacing, w.DT()
@@ -105,15 +108,20 @@ func (l *Live) wake(credit time.Duration, mustLog bool) (err error) {
 				p.Backlog = min(p.Backlog+credit.Seconds()*p.Rate, longestBacklog*p.Rate+dt)
 			}
 			if p.Backlog >= dt {
-				began := time.Now()
+				w.ExpectTicks(ticksOwed(w))
+				began, wasAhead := time.Now(), w.IsAhead()
 				tickUnattended(w)
 				cost := time.Since(began)
+				if !wasAhead && w.IsAhead() {
+					lookedAhead = began.Add(cost)
+				}
 				p.Backlog, busy, ticks = p.Backlog-dt, busy+cost, ticks+1
 				if err := l.note(w, cost); err != nil {
 					return err
 				}
 			}
-			if more = shouldRun(w) && p.Backlog >= dt && time.Since(start) < WakeEvery; more {
+			hasTime := time.Since(start) < WakeEvery || w.IsAhead() && time.Since(lookedAhead) < WakeEvery
+			if more = shouldRun(w) && p.Backlog >= dt && hasTime; more {
 				return nil
 			}
 			l.clock.record(w, ticks, busy)
@@ -125,6 +133,15 @@ func (l *Live) wake(credit time.Duration, mustLog bool) (err error) {
 	}
 	l.host.ticks.Add(uint64(ticks))
 	return err
+}
+
+// ticksOwed returns how many the backlog pays for, up to the tick at which the world pauses.
+func ticksOwed(w *world.World) int {
+	owed := uint64(min(w.Pacing.Backlog/w.DT(), math.MaxInt32))
+	if w.Pacing.Until > w.Now() {
+		owed = min(owed, w.Pacing.Until-w.Now())
+	}
+	return int(owed)
 }
 
 // afterWake reports whether the world still runs.

@@ -110,6 +110,7 @@ func (s *stepping) advance(ctx context.Context, w *world.World) error {
 			return err
 		}
 	}
+	w.ExpectTicks(s.Ticks - s.taken)
 	start := time.Now()
 	wasCutShort, failure := tickUnless(ctx, w)
 	cost := time.Since(start)
