@@ -1,4 +1,4 @@
-// The strips: how many there are, how long each takes, and losing one.
+// The strips: how many there are, how long each takes and where, and losing one.
 
 import { button, definitions, element, field, group, section } from "../dom.js";
 import { count, number } from "../format.js";
@@ -50,11 +50,12 @@ export function addWorkers(session, board) {
       strips.length === max_workers,
       String(!!stats.chaos),
     ];
-    const rows = strips
+    const rows = /** @type {((typeof strips)[number] & {node?: string})[]} */ (strips)
       .slice(0, MOST_LISTED)
-      .map(({ row, rows, step_ms, halo_ms }) => [
+      .map(({ row, rows, step_ms, halo_ms, node }) => [
         `${row}–${row + rows - 1}`,
-        step_ms > 0 ? `step ${step_ms.toFixed(3)} ms, halo ${halo_ms.toFixed(3)}` : count(rows, "row", "rows"),
+        (step_ms > 0 ? `step ${step_ms.toFixed(3)} ms, halo ${halo_ms.toFixed(3)}` : count(rows, "row", "rows")) +
+          (node ? `, on ${node}` : ""),
       ]);
     if (strips.length > MOST_LISTED) rows.push(["", `and ${number(strips.length - MOST_LISTED)} more`]);
     timings.replaceChildren(...definitions(client_stepped ? [] : rows));
