@@ -84,6 +84,23 @@ func (e *Exporter) addChunk(from *Store, c Chunk) error {
 	return e.write(chunkPrefix+c.Hash.String(), packed)
 }
 
+// Append copies the worlds of another archive, less the chunks that have been written.
+func (e *Exporter) Append(archive io.Reader) error {
+	im, err := (*Keeper)(nil).NewImporter(archive)
+	for ; err == nil && im.HasMore(); err = im.advance() {
+		var hash Hash
+		isChunk := hash.UnmarshalText([]byte(strings.TrimPrefix(im.name, chunkPrefix))) == nil
+		if isChunk && e.written[hash] {
+			continue
+		}
+		if err := e.write(im.name, im.data); err != nil {
+			return err
+		}
+		e.written[hash] = isChunk
+	}
+	return err
+}
+
 // Close ends the archive.
 func (e *Exporter) Close() error {
 	if err := e.write(endName, nil); err != nil {
@@ -155,7 +172,7 @@ func (im *Importer) Next(ctx context.Context) (*Journal, *world.World, error) {
 	w, err := im.fill(ctx, j, entry)
 	if err != nil {
 		j.packer.release()
-		if refusal, ok := errors.AsType[*input.Error](err); ok && refusal.Code == Damaged {
+		if input.HasCode(err, Damaged) {
 			err = input.Recode(BadArchive, err)
 		}
 		return nil, nil, err

@@ -56,18 +56,10 @@ func (c *contents) add(r *record) {
 	if len(r.Inputs) > 0 || r.Hash != "" {
 		c.records = append(c.records, r)
 	}
-	if r.Action != Ran || len(r.Inputs) > 0 || r.Pacing != nil {
+	if r.isAudited() || r.Result != nil {
 		c.unfiled = append(c.unfiled, r.audited())
 	}
 	c.Records = r.Number
-}
-
-// keepReceipt remembers the newest requests that had keys.
-func (c *contents) keepReceipt(r Record, most int) {
-	if r.Key != "" {
-		r.Inputs, r.Detail, r.Pacing = nil, nil, nil
-		c.Receipts = append(c.Receipts[max(len(c.Receipts)-most+1, 0):], &r)
-	}
 }
 
 // seal stores all that is in memory, and opens a new segment at w.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"time"
 
-	"worldsim/internal/format/input"
 	"worldsim/internal/num"
 	"worldsim/internal/world"
 )
@@ -19,7 +18,6 @@ const (
 	mostLogged, mostLoggedBytes, mostUnfiled = 1024, 4 << 20, 256
 	// largestMessage is the longest record that goes in the log. A longer one goes in chunks, with a head.
 	largestMessage = 256 << 10
-	mostReceipts   = 32
 	// costPerByte counts entities' values as work, so that a checkpoint comes before many of them have gathered in memory.
 	costPerByte = 10 * time.Nanosecond
 )
@@ -93,24 +91,6 @@ func (j *Journal) store() *Store {
 
 // Durable reports whether the world outlives the process.
 func (j *Journal) Durable() bool { return j.log != nil }
-
-// Receipt returns the record of an earlier request with the same key, or nil.
-func (j *Journal) Receipt(o Origin) (*Record, error) {
-	for i := 0; o.Key != "" && i < len(j.Receipts); i++ {
-		if r := j.Receipts[i]; r.Request() == o.Request() {
-			return r, o.Repeats(r.Origin)
-		}
-	}
-	return nil, nil
-}
-
-// Repeats returns an error unless o is the same request as an earlier one with its key.
-func (o Origin) Repeats(earlier Origin) error {
-	if o.Digest == earlier.Digest {
-		return nil
-	}
-	return input.Errorf(KeyReused, "the Idempotency-Key %q was used for another request; each must have its own", input.Shorten(o.Key))
-}
 
 // Begin starts a change that means to take some ticks.
 func (j *Journal) Begin(w *world.World, origin Origin, ticks int) error {
@@ -263,15 +243,6 @@ func (j *Journal) End(w *world.World, result any) (err error) {
 		return err
 	}
 	return j.packer.takeError()
-}
-
-// receiptLimit is 1 for a world in memory: the server's own replies last as long as it does, and
-// the one is for a batch that was cut short.
-func (j *Journal) receiptLimit() int {
-	if j.Durable() {
-		return mostReceipts
-	}
-	return 1
 }
 
 // addInMemory joins a plain step to the one before, or a batch that is stepped for days would hold a record of each.

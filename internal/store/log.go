@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -22,13 +23,14 @@ type Identity struct {
 	Maker Origin  `json:"maker"` // its actor owns the world
 }
 
-// message is one of a head, a record and a tombstone. It is stored as 16 hex digits of checksum,
+// message is one of a head, a record, a claim and a tombstone. It is stored as 16 hex digits of checksum,
 // and JSON. The checksum is seeded with that of the message before, back to the head.
 type message struct {
 	World   *Identity       `json:"world,omitempty"`
 	Head    Blob            `json:"head,omitempty"`
 	Base    uint64          `json:"base,omitempty"` // the sequence of a record's head
 	Record  json.RawMessage `json:"record,omitempty"`
+	Claim   string          `json:"claim,omitempty"` // the node that took the world over, which has a base too
 	Deleted bool            `json:"deleted,omitempty"`
 }
 
@@ -56,10 +58,13 @@ type worldLog struct {
 	needsHead bool
 	// inDoubt is set after an append that failed, and so may or may not have landed.
 	inDoubt        atomic.Bool
-	records, bytes int    // since the head
-	dead           int    // messages before the head that are not yet trimmed
-	tick           uint64 // of the last message
+	isFenced       atomic.Bool // another node has appended
+	records, bytes int         // since the head
+	dead           int         // messages before the head that are not yet trimmed
+	tick           uint64      // of the last message
 	base, sum      uint64
+
+	inherited *inheritance
 
 	staged     []byte
 	stagedHead *head
@@ -67,6 +72,7 @@ type worldLog struct {
 
 	appending sync.Mutex
 	last      uint64
+	doubts    []uint64 // the hashes of the messages that may follow last
 	destroyed bool
 }
 
@@ -116,26 +122,45 @@ func (l *worldLog) append(data []byte) error {
 	if l.destroyed {
 		return input.Errorf("world_not_found", "the world has been deleted")
 	}
-	after := l.last
-	if l.inDoubt.Load() {
-		found, err := l.store.backend.Last(l.key)
-		if err != nil && !errors.Is(err, ErrMissing) {
-			return unwritten(err)
-		}
-		after = found.Sequence
+	last, err := l.end()
+	if err == nil {
+		last, err = l.store.backend.Append(l.key, last, data)
+		l.doubts = append(l.doubts, xxh3.Hash(data))
 	}
-	last, err := l.store.backend.Append(l.key, after, data)
-	if l.inDoubt.Store(err != nil); err == nil {
-		l.last = last
+	switch l.inDoubt.Store(err != nil); {
+	case err == nil:
+		l.last, l.doubts = last, nil
+	case l.store.isShared:
+		// The refusal may be due to one of our own messages that landed late, but opening the world again is right either way.
+		l.isFenced.Store(errors.Is(err, ErrFenced))
+		return input.Errorf(Unavailable, "the change may or may not have been stored: %v. Send it again with the same Idempotency-Key", err)
 	}
 	return unwritten(err)
+}
+
+// end returns the sequence that the next message must follow.
+func (l *worldLog) end() (uint64, error) {
+	if !l.inDoubt.Load() {
+		return l.last, nil
+	}
+	switch found, err := l.store.backend.Last(l.key); {
+	case err != nil && !errors.Is(err, ErrMissing):
+		return 0, err
+	case !l.store.isShared || slices.Contains(l.doubts, xxh3.Hash(found.Data)):
+		return found.Sequence, nil
+	}
+	return l.last, nil // if another node's message follows it, the append is fenced
+}
+
+func tombstone() []byte {
+	data, _ := withSum([]byte(`{"deleted":true}`), 0)
+	return data
 }
 
 func (l *worldLog) destroy() error {
 	l.appending.Lock()
 	defer l.appending.Unlock()
-	tombstone, _ := withSum([]byte(`{"deleted":true}`), 0)
-	if err := l.append(tombstone); err != nil {
+	if err := l.append(tombstone()); err != nil {
 		return err
 	}
 	l.destroyed = true

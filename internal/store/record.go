@@ -82,6 +82,9 @@ func (r *Record) hasAttachments() bool {
 	return false
 }
 
+// isAudited reports whether the audit trail shows the record.
+func (r *Record) isAudited() bool { return r.Action != Ran || len(r.Inputs) > 0 || r.Pacing != nil }
+
 // mostAudited is the most bytes of entities' values that the audit trail shows of one input.
 const mostAudited = 16 << 10
 

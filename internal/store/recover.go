@@ -47,6 +47,9 @@ func (k *Keeper) Worlds() (found []*Found, err error) {
 }
 
 func (f *Found) damaged(cause error) error {
+	if input.HasCode(cause, Unavailable) {
+		return cause
+	}
 	return damage("its log in %s is damaged: %v", f.keeper.Store.backend.Locate(f.key), cause)
 }
 
@@ -81,7 +84,7 @@ func (f *Found) countAsRead() {
 		s := f.keeper.Store
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.unread--
+		s.unread = max(s.unread-1, 0) // a shared store counts none
 		s.litter.Store(true)
 	})
 }
@@ -104,11 +107,14 @@ func (f *Found) messages(l *worldLog) (head Blob, records []*record, err error) 
 				err = errors.New("its checksum does not follow from the messages before it")
 			}
 		}
-		if r := (&record{}); err == nil && at.Sequence > f.head.Sequence {
+		switch r := (&record{}); {
+		case at.Sequence == f.head.Sequence:
+			head = m.Head
+		case err == nil && m.Claim != "":
+			l.dead++
+		case err == nil:
 			records, err = append(records, r), json.Unmarshal(m.Record, &r.Record)
 			l.records, l.bytes = l.records+1, l.bytes+len(at.Data)
-		} else {
-			head = m.Head
 		}
 		if err != nil {
 			return nil, nil, f.damaged(fmt.Errorf("message %d: %w", at.Sequence, err))
@@ -130,6 +136,9 @@ func (f *Found) Load(ctx context.Context) (*Journal, *world.World, error) {
 	j := f.keeper.newJournal(f.Identity, true)
 	j.log.key, j.log.needsHead, j.log.base, j.log.last = f.key, false, f.head.Sequence, f.last.Sequence
 	w, err := f.replay(ctx, j)
+	if err == nil {
+		err = j.inheritReceipts()
+	}
 	if err != nil {
 		j.packer.release()
 		return nil, nil, err

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -33,6 +32,9 @@ const (
 
 // ErrMissing is a Backend's answer for a message or a chunk that it does not have.
 var ErrMissing = errors.New("it is missing")
+
+// ErrFenced is a Backend's answer to an Append that another writer came before.
+var ErrFenced = errors.New("another node has taken the world")
 
 // Message is one entry of a world's log. Sequences rise, with gaps.
 type Message struct {
@@ -68,8 +70,10 @@ type Backend interface {
 // Store is the durable worlds of a server. A nil Store keeps chunks in memory.
 type Store struct {
 	backend Backend
-	pages   *lru.Cache[Hash, any] // of lists, so that a world and its forks share them once they are loaded
-	writers chan struct{}         // bounds the chunks that are being compressed and written
+	// isShared says that other nodes write to the backend too. A sweep then only forgets chunks.
+	isShared bool
+	pages    *lru.Cache[Hash, any] // of lists, so that a world and its forks share them once they are loaded
+	writers  chan struct{}         // bounds the chunks that are being compressed and written
 
 	purging sync.RWMutex // held while a chunk is deleted, so that nobody takes it for stored
 	mu      sync.Mutex
@@ -86,19 +90,12 @@ type Store struct {
 // Open reads the names of the chunks. Nothing is deleted until Worlds has been called, and each
 // of them loaded or destroyed.
 func Open(backend Backend) (*Store, error) {
-	const cachedPages, concurrentWrites = 4096, 64
 	names, err := backend.Chunks()
 	if err != nil {
 		return nil, err
 	}
-	pages, err := lru.New[Hash, any](cachedPages)
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{
-		backend: backend, pages: pages, writers: make(chan struct{}, concurrentWrites), chunks: map[Hash]*stored{}, holds: map[*hold]struct{}{},
-		trims: map[string]uint64{}, unread: 1, stop: make(chan struct{}), stopped: make(chan struct{}),
-	}
+	s := newStore(backend)
+	s.unread = 1
 	for _, name := range names {
 		var hash Hash
 		if hash.UnmarshalText([]byte(name)) == nil {
@@ -106,8 +103,17 @@ func Open(backend Backend) (*Store, error) {
 		}
 	}
 	s.litter.Store(true)
-	go s.keepTidy(2 * time.Second)
+	go s.keepTidy()
 	return s, nil
+}
+
+func newStore(backend Backend) *Store {
+	const cachedPages, concurrentWrites = 4096, 64
+	pages, _ := lru.New[Hash, any](cachedPages) // only a size under 1 fails
+	return &Store{
+		backend: backend, pages: pages, writers: make(chan struct{}, concurrentWrites), chunks: map[Hash]*stored{}, holds: map[*hold]struct{}{},
+		trims: map[string]uint64{}, stop: make(chan struct{}), stopped: make(chan struct{}),
+	}
 }
 
 // Close closes the backend.
@@ -160,7 +166,7 @@ func damage(format string, args ...any) error {
 
 // asDamage is for what went wrong in making sense of stored bytes.
 func asDamage(what string, err error) error {
-	if refusal, hasCode := errors.AsType[*input.Error](err); err == nil || hasCode && (refusal.Code == Damaged || refusal.Code == Unavailable) {
+	if err == nil || input.HasCode(err, Damaged, Unavailable) {
 		return err
 	}
 	return damage("%s cannot be read: %v", what, err)

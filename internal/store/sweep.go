@@ -7,7 +7,8 @@ import (
 )
 
 // keepTidy frees disk in the background, and rests longer after long work.
-func (s *Store) keepTidy(pause time.Duration) {
+func (s *Store) keepTidy() {
+	const pause = 2 * time.Second
 	defer close(s.stopped)
 	for wait := pause; ; {
 		select {
@@ -81,12 +82,30 @@ func (s *Store) findGarbage() (garbage []Hash, sweep uint64) {
 		return nil, 0
 	}
 	s.sweeps++
-	sweep, holds := s.sweeps, make([]hold, 0, len(s.holds))
+	sweep, holds := s.sweeps, s.copyHolds()
+	s.mu.Unlock()
+
+	live := mark(holds)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for hash := range s.chunks {
+		if !live[hash] {
+			garbage = append(garbage, hash)
+		}
+	}
+	return garbage, sweep
+}
+
+// copyHolds is called with mu held.
+func (s *Store) copyHolds() []hold {
+	holds := make([]hold, 0, len(s.holds))
 	for h := range s.holds {
 		holds = append(holds, hold{root: h.root, fresh: h.fresh})
 	}
-	s.mu.Unlock()
+	return holds
+}
 
+func mark(holds []hold) map[Hash]bool {
 	live, seen := map[Hash]bool{}, newVisits()
 	for _, h := range holds {
 		for _, hash := range h.fresh {
@@ -100,14 +119,7 @@ func (s *Store) findGarbage() (garbage []Hash, sweep uint64) {
 			}, seen)
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for hash := range s.chunks {
-		if !live[hash] {
-			garbage = append(garbage, hash)
-		}
-	}
-	return garbage, sweep
+	return live
 }
 
 func newVisits() (seen func(part any) bool) {
@@ -132,7 +144,7 @@ func (s *Store) purge(hash Hash, sweep uint64) error {
 		delete(s.chunks, hash)
 	}
 	s.mu.Unlock()
-	if !isUnused {
+	if !isUnused || s.isShared {
 		return nil
 	}
 	return s.backend.DeleteChunk(hash.String())

@@ -141,7 +141,7 @@ func (v *View) Log(after uint64, visit func(Entry) bool) (forgotten uint64, err 
 			if r == nil || err != nil {
 				return err == nil, err
 			}
-			if r.Number > after && !visit(r.entry()) {
+			if r.Number > after && r.isAudited() && !visit(r.entry()) {
 				return false, nil
 			}
 		}

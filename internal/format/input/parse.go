@@ -20,6 +20,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -39,6 +40,12 @@ func (e *Error) Error() string { return e.Message }
 // Errorf returns an Error.
 func Errorf(code, format string, args ...any) error {
 	return &Error{code, fmt.Sprintf(format, args...)}
+}
+
+// HasCode reports whether err is an Error with one of some codes.
+func HasCode(err error, codes ...string) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(codes, refusal.Code)
 }
 
 // Recode returns err with the given code in place of its own.

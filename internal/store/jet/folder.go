@@ -1,6 +1,7 @@
 package jet
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,11 +23,23 @@ const labelName, lockName = "worldsim.json", "lock"
 type label struct {
 	Format int    `json:"format"`
 	Mode   string `json:"mode"`
+	Node   string `json:"node,omitempty"`
+}
+
+const standalone, clustered = "standalone", "cluster"
+
+// labelFor takes the name of a cluster's node, or "" for a server on its own.
+func labelFor(node string) label {
+	if node == "" {
+		return label{store.Format, standalone, ""}
+	}
+	return label{store.Format, clustered, node}
 }
 
 // folder is a data directory that this process has locked.
 type folder struct {
 	path    string
+	label   label
 	lock    *flock.Flock
 	isNew   bool
 	reserve uint64
@@ -36,8 +49,8 @@ type folder struct {
 	full    error
 }
 
-func openFolder(path string, reserve uint64) (*folder, error) {
-	f := &folder{path: path, reserve: reserve}
+func openFolder(path, node string, reserve uint64) (*folder, error) {
+	f := &folder{path: path, label: labelFor(node), reserve: reserve}
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return nil, fmt.Errorf("the data directory cannot be made: %w", err)
 	}
@@ -81,10 +94,24 @@ func (f *folder) readLabel() error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s is damaged: %w", f.join(labelName), err)
-	case l != label{store.Format, "standalone"}:
-		return fmt.Errorf("%s is of format %d and mode %q; this release opens format %d, standalone", f.join(labelName), l.Format, l.Mode, store.Format)
+	case l.Format != store.Format || l.Mode != standalone && l.Mode != clustered:
+		return fmt.Errorf("%s is of format %d and mode %q; this release opens format %d, standalone or cluster", f.join(labelName), l.Format, l.Mode, store.Format)
+	case l == f.label:
+		return nil
+	case l.Mode == standalone: // JetStream would delete its streams
+		return fmt.Errorf("%s is a standalone server's data directory, which a cluster cannot take, and it was not touched. Give --data a new directory, "+
+			"and bring the worlds over by export and import, or by `worldsim backup` and `worldsim restore --url`", f.path)
 	}
-	return nil
+	return fmt.Errorf("%s is the data directory of a cluster's node %q; start it with `worldsim cluster --name %[2]s`, or choose another with --data", f.path, l.Node)
+}
+
+// CheckUnused fails if a directory has worlds, which a node that keeps no data would not serve. It changes nothing.
+func CheckUnused(path, node string) error {
+	f := &folder{path: path, label: labelFor(node)}
+	if _, err := os.Stat(f.join(labelName)); err != nil {
+		return nil
+	}
+	return cmp.Or(f.readLabel(), fmt.Errorf("%s is the data directory of a node that has a NATS of its own; start that with --peers", path))
 }
 
 // checkEmpty allows what a first start that was cut short leaves, and what a new file system has.
@@ -110,7 +137,7 @@ func (f *folder) markAsMade() error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(file).Encode(label{store.Format, "standalone"}), file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(json.NewEncoder(file).Encode(f.label), file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	f.isNew = false

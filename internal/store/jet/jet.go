@@ -1,4 +1,5 @@
-// Package jet is a store's backend on NATS JetStream, which runs in this process and listens on no port.
+// Package jet is a store's backend on NATS JetStream. A Backend runs that in this process, and listens on no
+// port. A Shared one is replicated among the nodes of a cluster, over a Link.
 package jet
 
 import (
@@ -50,7 +51,7 @@ type Backend struct {
 // refused while its disk has less than reserve bytes free.
 func Open(path string, reserve uint64) (_ *Backend, err error) {
 	b := &Backend{}
-	if b.folder, err = openFolder(path, reserve); err != nil {
+	if b.folder, err = openFolder(path, "", reserve); err != nil {
 		return nil, err
 	}
 	e, err := startEngine(b.folder)
@@ -215,8 +216,10 @@ func (b *Backend) DeleteChunk(name string) error { return b.purge(chunks, name, 
 
 // Locate names the folder of a stream's messages.
 func (b *Backend) Locate(name string) string {
-	if len(name) == 2*len(store.Hash{}) {
+	if isChunk(name) {
 		return b.folder.locate(chunks.stream())
 	}
 	return b.folder.locate(logs.stream())
 }
+
+func isChunk(name string) bool { return len(name) == 2*len(store.Hash{}) }
