@@ -41,7 +41,9 @@ func gridRunCommand() *cobra.Command {
 		Example: "  worldsim grid run --preset coral --steps 10000 --output coral.png\n  worldsim grid run --pattern gun.rle --width 128 --height 96 --output gun.gif",
 	}
 	var flags gridFlags
+	var link linkFlags
 	flags.declare(cmd)
+	link.declare(cmd, borrowUsage)
 	steps := cmd.Flags().Uint32("steps", 500, "generations to take")
 	path := cmd.Flags().String("output", "", "a .png of the last generation, a .gif of the run, the cells as .rle, or the world as .wsim")
 	fps := cmd.Flags().Int("fps", 20, "frames a second of a .gif")
@@ -51,6 +53,11 @@ func gridRunCommand() *cobra.Command {
 		if err := cmp.Or(flags.check(), out.check(*path)); err != nil {
 			return err
 		}
+		giveBack, err := link.borrow(cmd.Context(), pool)
+		if err != nil {
+			return err
+		}
+		defer giveBack()
 		w, err := flags.build(pool)
 		if flags.sayWarnings(cmd); err != nil {
 			return failed(err)

@@ -18,7 +18,9 @@ func gridServeCommand() *cobra.Command {
 	var flags gridFlags
 	s := &server{}
 	cmd := s.command("serve", "Serve a grid, paused, and open its page", port, true)
+	var link linkFlags
 	flags.declare(cmd)
+	link.declare(cmd, borrowUsage)
 	fps := cmd.Flags().Int("render-fps", 20, "frames a second that the page draws")
 	isFlatOut := cmd.Flags().Bool("max-speed", false, "step as fast as the machine can, and not 100 times a second")
 	limit := cmd.Flags().Uint32("steps-per-run", 1000, "steps after which Play pauses again; 0 is no limit")
@@ -30,6 +32,11 @@ func gridServeCommand() *cobra.Command {
 		return flags.check()
 	}
 	s.populate = func(ctx context.Context, worlds *host.Host) error {
+		giveBack, err := link.borrow(ctx, worlds.Pool)
+		if err != nil {
+			return err
+		}
+		context.AfterFunc(ctx, giveBack)
 		if _, err := worlds.Find(id); err == nil {
 			slog.Warn("the data directory has a grid from before, which is served in place of the one that the flags describe")
 			return nil

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,6 +18,9 @@ import (
 // TestMain lets a test run this binary as the program, in a process that it can kill.
 func TestMain(m *testing.M) {
 	if os.Getenv("WORLDSIM_TEST_AS_PROGRAM") != "" {
+		if os.Getenv("WORLDSIM_TEST_AS_NEXT_RELEASE") != "" {
+			numerics++
+		}
 		main()
 	}
 	m.Run()
@@ -32,10 +36,12 @@ type process struct {
 }
 
 // tryToServe returns a process with no url if it did not start.
-func tryToServe(t *testing.T, flags ...string) *process {
+func tryToServe(t *testing.T, flags ...string) *process { return tryToRun(t, "serve", nil, flags) }
+
+func tryToRun(t *testing.T, command string, environment, flags []string) *process {
 	p := &process{T: t, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}}
-	p.cmd = exec.Command(os.Args[0], append([]string{"serve", "--port", "0", "--exit-with-stdin"}, flags...)...)
-	p.cmd.Env, p.cmd.Stderr, p.wait = append(os.Environ(), "WORLDSIM_TEST_AS_PROGRAM=1"), &p.errors, sync.OnceValue(p.cmd.Wait)
+	p.cmd = exec.Command(os.Args[0], append([]string{command, "--port", "0", "--exit-with-stdin"}, flags...)...)
+	p.cmd.Env, p.cmd.Stderr, p.wait = slices.Concat(os.Environ(), environment, []string{"WORLDSIM_TEST_AS_PROGRAM=1"}), &p.errors, sync.OnceValue(p.cmd.Wait)
 	_, _ = p.cmd.StdinPipe()
 	banner, _ := p.cmd.StdoutPipe()
 	if err := p.cmd.Start(); err != nil {
@@ -103,10 +109,10 @@ func (p *process) text(call, body string, headers ...string) string {
 
 // brief is the parts of replies that these tests read.
 type brief struct {
-	ID, Hash, Damaged string
-	Tick, Bodies      int
-	State             *brief
-	Worlds            []brief
+	ID, Hash, Damaged, Node string
+	Tick, Bodies            int
+	State                   *brief
+	Worlds                  []brief
 }
 
 func briefOf(text string) (b brief) {

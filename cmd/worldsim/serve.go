@@ -10,14 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"worldsim/internal/api"
+	"worldsim/internal/cluster"
 	"worldsim/internal/host"
 	"worldsim/internal/num"
 	"worldsim/internal/polytrack"
 )
 
 func serveCommand() *cobra.Command {
-	s := &server{populate: func(context.Context, *host.Host) error { return nil }}
-	return s.command("serve", "Serve the API and the viewer, with the worlds of a data directory", usualPort, false)
+	return new(server).command("serve", "Serve the API and the viewer, with the worlds of a data directory", usualPort, false)
 }
 
 const usualPort = 8090
@@ -30,8 +30,9 @@ type server struct {
 	isTied                       bool
 	game                         gameFlags
 
-	// populate adds to the host before it is served. check and onceListening may be nil.
+	// Each of these may be nil. populate adds to the host before it is served, and join takes the place of its store.
 	populate      func(context.Context, *host.Host) error
+	join          func(worlds *host.Host, url string) (*cluster.Node, error)
 	check         func() error
 	onceListening func(url string)
 }
@@ -65,11 +66,11 @@ func (s *server) command(name, summary string, port uint16, inMemory bool) *cobr
 	return cmd
 }
 
-func (s *server) serve(cmd *cobra.Command, worlds *host.Host) error {
+func (s *server) serve(cmd *cobra.Command, worlds *host.Host) (err error) {
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
 	tokens, err := s.loadTokens()
-	if err == nil {
+	if err == nil && s.join == nil {
 		err = s.openInto(worlds)
 	}
 	if err != nil {
@@ -85,11 +86,23 @@ func (s *server) serve(cmd *cobra.Command, worlds *host.Host) error {
 	if err != nil {
 		return err
 	}
-	if err := s.populate(ctx, worlds); err != nil {
+	handler, url := api.New(worlds, s.origins), s.scheme()+"://"+listener.Addr().String()
+	handler.Tokens, handler.PolyTrack = tokens, game
+	if s.populate != nil {
+		err = s.populate(ctx, worlds)
+	}
+	if s.join != nil {
+		var node *cluster.Node
+		if node, err = s.join(worlds, url); err == nil {
+			handler.Join(node)
+			defer func() { err = errors.Join(err, node.Close()) }()
+		}
+	}
+	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	if s.announce(cmd.OutOrStdout(), listener.Addr().String(), worlds); s.onceListening != nil {
-		s.onceListening(s.scheme() + "://" + listener.Addr().String())
+	if s.announce(cmd.OutOrStdout(), url, worlds); s.onceListening != nil {
+		s.onceListening(url)
 	}
 	if s.isTied {
 		go func() {
@@ -98,12 +111,10 @@ func (s *server) serve(cmd *cobra.Command, worlds *host.Host) error {
 		}()
 	}
 	defer slog.Info("shutting down")
-	handler := api.New(worlds, s.origins)
-	handler.Tokens, handler.PolyTrack = tokens, game
 	return handler.Serve(ctx, listener)
 }
 
-func (s *server) announce(out io.Writer, address string, worlds *host.Host) {
+func (s *server) announce(out io.Writer, url string, worlds *host.Host) {
 	kernels, data := "portable", "in memory, and gone at exit"
 	if worlds.Pool.SIMD() {
 		kernels = "AVX2"
@@ -112,5 +123,5 @@ func (s *server) announce(out io.Writer, address string, worlds *host.Host) {
 		data = s.path
 	}
 	say(out, "WorldSim %s, %s kernels, threads: %d\n  data    %s", api.Version, kernels, worlds.Pool.Threads(), data)
-	say(out, "  viewer  %s/viewer/\n  health  %[1]s/healthz\n  API     %[1]s/v1/worlds", s.scheme()+"://"+address)
+	say(out, "  viewer  %s/viewer/\n  health  %[1]s/healthz\n  API     %[1]s/v1/worlds", url)
 }

@@ -33,7 +33,7 @@ func tokensCommand() *cobra.Command {
 	flags.IntVar(&grant.Quotas.Worlds, "worlds", 0, "quota of worlds; 0 is none")
 	flags.IntVar(&grant.Quotas.CommandsPerTick, "commands-per-tick", 0, "quota of events for one world at one tick; 0 is none")
 	flags.IntVar(&grant.Quotas.CostPerDay, "cost-per-day", 0, "quota of changes, events and ticks in a UTC day; 0 is none")
-	readURL, report := urlFlag(cmd, "of the server, for the links"), reportFlag(cmd)
+	readURL, report := urlFlag(cmd, defaultURL, "of the server, for the links"), reportFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		grant.Actor = args[0]
 		base, err := readURL()

@@ -3,9 +3,12 @@ package api
 import (
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 	"unicode/utf8"
 
+	"worldsim/internal/cluster"
+	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/store"
 	"worldsim/internal/world"
@@ -23,6 +26,9 @@ func export(c *call) (download, error) {
 
 // backup has each world as it was at some moment of the request.
 func backup(c *call) (download, error) {
+	if c.cluster != nil {
+		return c.backupCluster()
+	}
 	var lives []*host.Live
 	for _, live := range c.visibleWorlds() {
 		if damage := live.Await(c.context()); damage != nil {
@@ -37,6 +43,44 @@ func backup(c *call) (download, error) {
 		})
 	}
 	return c.archive("backup", lives), c.context().Err()
+}
+
+// backupCluster fails while a world has no node, since it would not be whole.
+func (c *call) backupCluster() (download, error) {
+	entries, briefs, err := c.summarise()
+	var ids []string
+	for _, e := range entries {
+		switch b, isServed := briefs[e.ID]; {
+		case e.Log == "":
+		case !isServed:
+			return download{}, c.cluster.Unserved(e)
+		case b.Damage != "":
+			c.Warnings.Add("left out: " + b.Damage)
+		default:
+			ids = append(ids, e.ID)
+		}
+	}
+	return download{archiveMedia, "backup.wsim", func(out io.Writer) error {
+		to := store.NewExporter(out)
+		for _, id := range ids {
+			err := c.cluster.Follow(c.context(), cluster.World(id), func(on cluster.Peer) error { return c.exportOn(on, id, to) })
+			if err != nil && !input.HasCode(err, "world_not_found") {
+				return err
+			}
+		}
+		return to.Close()
+	}}, err
+}
+
+func (c *call) exportOn(on cluster.Peer, id string, to *store.Exporter) error {
+	if !on.IsHere() {
+		return c.fetch(on, "/v1/worlds/"+url.PathEscape(id)+"/export", to.Append)
+	}
+	live, err := c.findHere(c.context(), id)
+	if err != nil {
+		return err
+	}
+	return live.Export(c.context(), to)
 }
 
 func (c *call) archive(name string, lives []*host.Live) download {
@@ -60,6 +104,9 @@ func (b patientBody) Read(into []byte) (int, error) {
 	return b.request.Body.Read(into)
 }
 
+// discard lets a client that is still sending see why it was refused.
+func (b patientBody) discard() { _, _ = io.CopyN(io.Discard, b, 2*maxBodyBytes) }
+
 var importParameters = []parameter{{"id", "string", "The new world's id; the server picks one if it is absent"}, {"name", "string", "The new world's; the exported one's if absent"}}
 
 func importWorld(c *call) (Created, error) {
@@ -71,8 +118,21 @@ func importWorld(c *call) (Created, error) {
 	}
 	body := patientBody{c}
 	summary, err := c.host.Import(c.context(), body, host.Naming{Name: name, ID: c.query["id"]})
-	if err != nil { // a client that is still sending may never see the reason
-		_, _ = io.CopyN(io.Discard, body, 2*maxBodyBytes)
+	if err != nil {
+		body.discard()
 	}
 	return createdReply(summary, err)
+}
+
+type restoredReply struct {
+	Worlds []string `json:"worlds" doc:"Their ids"`
+}
+
+func restoreBackup(c *call) (restoredReply, error) {
+	body := patientBody{c}
+	ids, err := c.host.RestoreBackup(c.context(), body)
+	if err != nil {
+		body.discard()
+	}
+	return restoredReply{append([]string{}, ids...)}, err
 }

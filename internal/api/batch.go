@@ -2,9 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
-	"reflect"
-	"slices"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
@@ -19,46 +16,6 @@ const (
 	maxBatchCells  = 1 << 26
 	maxBatchRows   = 1 << 22 // bodies, point masses and particles in the observations
 )
-
-type batchCreateRequest struct {
-	Count      int           `json:"count" required:"true" range:"[1, 4096]" code:"bad_count"`
-	Config     *world.Config `json:"template_config" alias:"config"`
-	NamePrefix string        `json:"name_prefix" default:"env" lenient:"true" range:"[0, 1000]"`
-}
-
-// Read makes the worlds durable only if the config says so.
-func (b *batchCreateRequest) Read(r *input.Reader, v input.Value) error {
-	if !v.IsObject() { // it then lacks count, as in WorldSim 0.1
-		v = input.Value{}
-	}
-	err := r.DecodeFields(v, b)
-	b.Config = new(configOrDefault(b.Config))
-	if v.Get("template_config").Get("durable").Absent() && v.Get("config").Get("durable").Absent() {
-		b.Config.Durable = false
-	}
-	return err
-}
-
-// Schema is that of its fields.
-func (batchCreateRequest) Schema(s input.Schemas) input.Schema {
-	return s.Object(reflect.TypeFor[batchCreateRequest]())
-}
-
-type batchCreateReply struct {
-	Count int      `json:"count"`
-	IDs   []string `json:"ids"`
-}
-
-func createBatch(c *call, request *batchCreateRequest) (batchCreateReply, error) {
-	config := *request.Config
-	res := config.Systems.Heat.Res
-	if cells := request.Count * res[0] * res[1] * res[2]; cells > maxBatchCells {
-		return batchCreateReply{}, input.Errorf(world.LimitExceeded,
-			"count %d times systems.heat.res %v is %d cells; the limit for a batch is %d", request.Count, res, cells, maxBatchCells)
-	}
-	ids, err := c.host.AddBatch(c.context(), request.Count, config, request.NamePrefix)
-	return batchCreateReply{len(ids), ids}, err
-}
 
 type batchIDs struct {
 	IDs []string `json:"ids" required:"true" range:"[1, 4096]" code:"bad_ids"`
@@ -103,8 +60,8 @@ type Result struct {
 }
 
 type batchReply struct {
-	Count   int      `json:"count"`
-	Results []Result `json:"results"`
+	Count   int            `json:"count"`
+	Results listOf[Result] `json:"results"`
 }
 
 func stepBatch(c *call, request *batchStepRequest) (batchReply, error) {
@@ -128,36 +85,41 @@ func (c *call) runBatch(transitions []transition, options *batchOptions, field s
 		}
 		seen[t.ID] = true
 	}
-	members, err := c.findAll(len(transitions), func(i int) transition { return transitions[i] })
-	if err != nil {
-		return batchReply{}, err
-	}
-	rows, cost := 0, 0
-	err = host.CheckAll(c.context(), members, func(w *world.World, events world.Events) error {
-		rows, cost = rows+options.rows(w), cost+len(events)+options.Ticks
-		return errors.Join(w.CheckTick(events), w.Admit(events))
-	})
-	if err == nil && rows > maxBatchRows {
-		err = input.Errorf(world.LimitExceeded, "the observations would hold %d rows, and the limit is %d; raise fluid_stride or step fewer worlds at once", rows, maxBatchRows)
-	}
-	if err == nil {
-		err = c.charge(cost)
-	}
-	if err != nil {
-		return batchReply{}, err
-	}
-
-	results := make([]Result, len(members))
-	c.host.EachMember(c.context(), members, func(i int) { results[i] = c.stepMember(members[i], options) })
-	if c.context().Err() != nil && slices.ContainsFunc(results, func(r Result) bool { return r.Failed == context.Canceled.Error() }) {
-		return batchReply{}, c.context().Err()
-	}
-	for _, result := range results {
-		for _, warning := range result.Warnings {
-			c.Warnings.Add("world " + result.ID + ": " + warning)
+	all := &batchAsk{Members: make([]batchMember, len(transitions)), Options: *options}
+	for i, t := range transitions {
+		if all.Members[i].ID = t.ID; len(t.Events) > 0 {
+			all.Members[i].Events.value = t.Events
 		}
 	}
-	return batchReply{len(results), results}, nil
+	size, err := c.checkBatch(all)
+	if err == nil && size.Rows > maxBatchRows {
+		err = input.Errorf(world.LimitExceeded, "the observations would hold %d rows, and the limit is %d; raise fluid_stride or step fewer worlds at once", size.Rows, maxBatchRows)
+	}
+	if err == nil {
+		err = c.charge(size.Cost)
+	}
+	if err != nil {
+		return batchReply{}, err
+	}
+	outcomes, err := c.changeBatch(all, c.errands.step)
+	if err != nil {
+		return batchReply{}, err
+	}
+	reply := batchReply{len(outcomes), make(listOf[Result], len(outcomes))}
+	for i, outcome := range outcomes {
+		reply.Results[i] = outcome.Result.value
+		for _, warning := range outcome.Warnings {
+			c.Warnings.Add("world " + transitions[i].ID + ": " + warning)
+		}
+	}
+	return reply, nil
+}
+
+func (s *Server) stepHere(ctx context.Context, ask *batchAsk) ([]memberOutcome, error) {
+	return s.eachHere(ctx, ask, func(m host.Member) (memberOutcome, error) {
+		result, err := stepMember(ctx, m, &ask.Options)
+		return memberOutcome{Result: relayed{result}, Warnings: result.Warnings}, err
+	})
 }
 
 func (o *batchOptions) rows(w *world.World) (rows int) {
@@ -170,7 +132,7 @@ func (o *batchOptions) rows(w *world.World) (rows int) {
 	return rows
 }
 
-func (c *call) stepMember(m host.Member, options *batchOptions) Result {
+func stepMember(ctx context.Context, m host.Member, options *batchOptions) (*Result, error) {
 	result := Result{ID: m.ID}
 	fill := func(w *world.World, out host.Stepped) {
 		s := w.Status()
@@ -182,26 +144,15 @@ func (c *call) stepMember(m host.Member, options *batchOptions) Result {
 			result.Observation = w.Observe(world.View{IncludeFluid: options.IncludeFluid, FluidStride: options.FluidStride}, s.Hash)
 		}
 	}
-	if err := m.Step(c.context(), host.Order{Events: m.Events, Ticks: options.Ticks}, fill); err != nil {
-		_ = m.Read(c.context(), func(w *world.World) error { // a world that was deleted has only its id to show
+	err := m.Step(ctx, host.Order{Events: m.Events, Ticks: options.Ticks}, fill)
+	if err != nil {
+		_ = m.Read(ctx, func(w *world.World) error { // a world that was deleted has only its id to show
 			fill(w, host.Stepped{})
 			return nil
 		})
 		result.Failed, result.Warnings = err.Error(), []string{err.Error()}
 	}
-	return result
-}
-
-func (c *call) findAll(n int, member func(i int) transition) ([]host.Member, error) {
-	members := make([]host.Member, n)
-	for i := range members {
-		live, err := c.find(member(i).ID)
-		if err != nil {
-			return nil, err
-		}
-		members[i] = host.Member{Live: live, Events: member(i).Events}
-	}
-	return members, nil
+	return &result, err
 }
 
 type injectRequest struct {
@@ -222,34 +173,34 @@ func injectBatch(c *call, request *injectRequest) (reply injectReply, err error)
 	if total := len(events) * len(request.IDs); total > maxBatchEvents {
 		return reply, input.Errorf(world.LimitExceeded, "%d ids times %d events is %d; the limit for a batch is %d", len(request.IDs), len(events), total, maxBatchEvents)
 	}
-	members, err := c.findAll(len(request.IDs), func(i int) transition { return transition{request.IDs[i], events} })
-	repeats := map[*host.Live]int{} // a world that is listed twice takes the events twice
-	for _, m := range members {
-		repeats[m.Live]++
-	}
-	var whole []host.Member
-	for _, m := range members {
-		if n := repeats[m.Live]; n > 0 {
-			whole, repeats[m.Live] = append(whole, host.Member{Live: m.Live, Events: slices.Repeat(events, n)}), 0
+	all, places := &batchAsk{Injected: checked[world.Events]{events}}, map[string]int{}
+	for _, id := range request.IDs { // a world that is listed twice takes the events twice
+		if _, isListed := places[id]; !isListed {
+			places[id], all.Members = len(all.Members), append(all.Members, batchMember{ID: id})
 		}
+		all.Members[places[id]].Injections++
 	}
-	if err == nil {
-		err = host.CheckAll(c.context(), whole, (*world.World).Admit)
-	}
-	if err == nil {
-		err = c.charge(len(events) * len(members))
+	if _, err = c.checkBatch(all); err == nil {
+		err = c.charge(len(events) * len(request.IDs))
 	}
 	if err != nil {
 		return reply, err
 	}
-	failures := make([]error, len(whole))
-	c.host.EachMember(c.context(), whole, func(i int) { _, failures[i] = whole[i].Enqueue(c.context(), whole[i].Events) })
-	for i, m := range whole {
-		if failures[i] != nil { // it changed since it was checked
-			c.Warnings.Add("world " + m.ID + " took no events: " + failures[i].Error())
-			continue
+	outcomes, err := c.changeBatch(all, c.errands.inject)
+	for i, outcome := range outcomes {
+		if c.Warnings.Add(outcome.Warnings...); outcome.Warnings == nil {
+			reply.AcceptedWorlds += all.Members[i].Injections
 		}
-		reply.AcceptedWorlds, reply.TotalEvents = reply.AcceptedWorlds+len(m.Events)/len(events), reply.TotalEvents+len(m.Events)
 	}
-	return reply, nil
+	reply.TotalEvents = reply.AcceptedWorlds * len(events)
+	return reply, err
+}
+
+func (s *Server) injectHere(ctx context.Context, ask *batchAsk) ([]memberOutcome, error) {
+	return s.eachHere(ctx, ask, func(m host.Member) (outcome memberOutcome, err error) {
+		if _, err = m.Enqueue(ctx, m.Events); err != nil { // it changed since it was checked
+			outcome.Warnings = []string{"world " + m.ID + " took no events: " + err.Error()}
+		}
+		return outcome, err
+	})
 }

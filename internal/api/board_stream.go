@@ -44,8 +44,8 @@ func streamBoard(c *call) (any, error) {
 		return nil, err
 	}
 	defer c.streams.Add(-1)
-	if c.streams.Add(1) > maxStreams {
-		return nil, input.Errorf(world.LimitExceeded, "%d streams are open, which is the limit", maxStreams)
+	if err := c.countStream(); err != nil {
+		return nil, err
 	}
 	conn, buffered, err := http.NewResponseController(c.writer.ResponseWriter).Hijack()
 	if err != nil {
@@ -108,11 +108,11 @@ func (s *boardStream) next(reply []byte) ([]byte, error) {
 // exchange appends the last call's outcome, and returns the time at which the world's tick starts.
 func (s *boardStream) exchange(x *host.Exchange, reply []byte) (_ []byte, start int, err error) {
 	const refused = 2
-	grant := s.currentGrant(s.bench.Live)
+	grant := s.currentGrant(s.bench.ID, s.bench.Maker.Actor)
 	if grant == nil {
 		return reply, 0, errors.New("the token no longer allows this")
 	}
-	if err := cmp.Or(checkRole(grant, access.Operator, "running firmware"), checkControl(grant, s.bench.Live)); err != nil {
+	if err := cmp.Or(checkRole(grant, access.Operator, "running firmware"), checkControl(grant, s.bench.ID, s.bench.Maker.Actor)); err != nil {
 		return reply, 0, err
 	}
 	s.grant = grant

@@ -35,9 +35,14 @@ type call struct {
 	query   map[string]string
 	strict  bool
 	body    func() ([]byte, error) // once it has been read
+
+	// In a cluster: that no node has what the path names, that this one has not, and the materials that none has.
+	isUnknown, wasElsewhere bool
+	lacks                   map[string]bool
 }
 
 func (s *Server) handler(r route) http.HandlerFunc {
+	r = r.settled()
 	return func(w http.ResponseWriter, request *http.Request) {
 		c := &call{Server: s, route: &r, writer: &recorder{ResponseWriter: w}, request: request, ctx: request.Context()}
 		defer c.account(time.Now())
@@ -48,7 +53,7 @@ func (s *Server) handler(r route) http.HandlerFunc {
 			c.IsDefined, err = c.hasMaterial, cmp.Or(c.readCallerHeaders(), c.readKey())
 		}
 		if err == nil {
-			err = c.once(c.answer)
+			err = c.dispatch()
 		}
 		if err != nil {
 			c.fail(err)
@@ -78,6 +83,8 @@ func (c *call) answer() {
 		reply, err = nil, c.send(file)
 	}
 	switch body, isRaw := reply.(raw); {
+	case input.HasCode(err, host.Elsewhere):
+		c.wasElsewhere = true
 	case err != nil:
 		c.fail(err)
 	case isRaw:
@@ -92,12 +99,31 @@ func (c *call) fail(err error) {
 	if errors.Is(err, context.Canceled) && c.ctx.Err() != nil {
 		err = context.Cause(c.ctx)
 	}
+	switch {
+	case c.isForwarded() && input.HasCode(err, shuttingDown):
+		err = host.ErrElsewhere
+	case !c.isForwarded() && input.HasCode(err, host.Elsewhere):
+		err = input.Errorf(host.Unreachable, "the node that should answer is leaving, or has left; send the request again")
+	}
 	writeError(c.writer, err)
 }
 
 func (c *call) context() context.Context { return c.ctx }
 
-func (c *call) world() (*host.Live, error) { return c.find(c.request.PathValue("id")) }
+// world returns that of the path, on the node that has it.
+func (c *call) world() (*host.Live, error) {
+	id := c.request.PathValue("id")
+	live, err := c.host.Find(id)
+	switch {
+	case c.isUnknown:
+		return nil, host.NoSuchWorld(id)
+	case err != nil && c.cluster != nil:
+		return nil, host.ErrElsewhere
+	case err != nil:
+		return nil, err
+	}
+	return live, c.checkAccess(id, live.Maker.Actor)
+}
 
 // read runs a function that looks at the world of the path, or at its past if the route and the query say so.
 func (c *call) read(read func(*host.Live, *world.World)) error {
@@ -159,20 +185,6 @@ func (c *call) receiveBody() ([]byte, error) {
 		return nil, input.Errorf("bad_request", "the body did not arrive whole within %v", readTimeout)
 	}
 	return text.Bytes(), nil
-}
-
-// hasMaterial asks the world of the path, or for a batch any world.
-func (c *call) hasMaterial(name string) (has bool) {
-	var lives []*host.Live
-	if live, err := c.world(); err == nil {
-		lives = append(lives, live)
-	} else if strings.HasPrefix(c.route.path, "/v1/batch/") {
-		lives = c.visibleWorlds()
-	}
-	for i := 0; i < len(lives) && !has; i++ {
-		_ = lives[i].Read(c.context(), func(w *world.World) error { has = w.HasMaterial(name); return nil }) // the request will fail too
-	}
-	return has
 }
 
 func (c *call) decode(request any) error {

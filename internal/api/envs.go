@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"worldsim/internal/cluster"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/task"
@@ -23,9 +24,9 @@ type envRequest struct {
 	Autoreset task.Autoreset  `json:"autoreset" default:"next_step" enum:"next_step same_step disabled" doc:"As in Gymnasium"`
 }
 
-func createEnv(c *call, request *envRequest) (*host.Env, error) {
+func createEnv(c *call, request *envRequest) (none host.VectorEnv, err error) {
 	var compiled *task.Task
-	err := c.Key("task", func() (err error) {
+	err = c.Key("task", func() (err error) {
 		compiled, err = task.Compile(&c.Reader, request.Task, c.host.Pool)
 		return err
 	})
@@ -33,21 +34,35 @@ func createEnv(c *call, request *envRequest) (*host.Env, error) {
 		err = c.enforceStrict()
 	}
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if size := max(compiled.ObservationSize(), len(compiled.ActionLow)); request.Count*size > maxEnvNumbers {
-		return nil, input.Errorf(world.LimitExceeded, "count is %d, with %d numbers for each in a step; the limit for all is %d", request.Count, size, maxEnvNumbers)
+		return none, input.Errorf(world.LimitExceeded, "count is %d, with %d numbers for each in a step; the limit for all is %d", request.Count, size, maxEnvNumbers)
 	}
 	c.Warnings.Add(compiled.Adjustments...)
-	return c.host.AddEnv(c.context(), compiled, request.Count, request.Autoreset)
+	return c.cluster.AddEnv(c.context(), c.host, compiled, request.Count, request.Autoreset)
 }
 
 type envsReply struct {
-	Envs []*host.Env `json:"envs"`
+	Envs []host.VectorEnv `json:"envs"`
 }
 
 func listEnvs(c *call) (envsReply, error) {
-	return envsReply{slices.DeleteFunc(c.host.Envs(), func(e *host.Env) bool { return !c.grant.Controls(e.Owner) })}, nil
+	envs := []host.VectorEnv{}
+	if c.cluster == nil {
+		for _, e := range c.host.Envs() {
+			envs = append(envs, e.VectorEnv)
+		}
+	} else {
+		entries, err := c.cluster.Entries(c.context(), true)
+		if err != nil {
+			return envsReply{}, err
+		}
+		for _, e := range entries {
+			envs = append(envs, e.Part.VectorEnv)
+		}
+	}
+	return envsReply{slices.DeleteFunc(envs, func(e host.VectorEnv) bool { return !c.grant.Controls(e.Owner) })}, nil
 }
 
 func deleteEnv(c *call) (deletedReply, error) {
@@ -55,16 +70,16 @@ func deleteEnv(c *call) (deletedReply, error) {
 	if err != nil {
 		return deletedReply{}, err
 	}
-	return deletedReply{env.ID}, c.host.DeleteEnv(env.ID)
+	return deletedReply{env.ID}, c.cluster.DeleteEnv(c.context(), env)
 }
 
-// useEnv runs a function on the vector environment of the path.
-func (c *call) useEnv(use func(*task.Batch) error) error {
+// useEnv runs a function on the vector environment of the path, with the slots of its first part.
+func (c *call) useEnv(use func(env *host.Env, first *task.Batch) error) error {
 	env, err := c.findEnv()
 	if err != nil {
 		return err
 	}
-	return env.Use(c.context(), use)
+	return env.Use(c.context(), func(first *task.Batch) error { return use(env, first) })
 }
 
 // seedList is a seed, or null, for each slot.
@@ -92,15 +107,15 @@ type resetRequest struct {
 }
 
 func resetEnv(c *call, request *resetRequest) (reply raw, err error) {
-	err = c.useEnv(func(b *task.Batch) error {
-		if request.Seeds != nil && len(request.Seeds) != b.Len() {
-			return c.Failf("seeds", "has %d items; it must have one for each of the %d slots", len(request.Seeds), b.Len())
+	err = c.useEnv(func(env *host.Env, b *task.Batch) error {
+		if request.Seeds != nil && len(request.Seeds) != env.Count {
+			return c.Failf("seeds", "has %d items; it must have one for each of the %d slots", len(request.Seeds), env.Count)
 		}
-		if request.Mask != nil && len(request.Mask) != b.Len() {
-			return c.Failf("mask", "has %d items; it must have one for each of the %d slots", len(request.Mask), b.Len())
+		if request.Mask != nil && len(request.Mask) != env.Count {
+			return c.Failf("mask", "has %d items; it must have one for each of the %d slots", len(request.Mask), env.Count)
 		}
-		err := b.Reset(request.Seeds, request.Mask)
-		reply = packResults(b, false)
+		results, _, err := c.cluster.Command(c.context(), env, b, cluster.Order{Seeds: request.Seeds, Mask: request.Mask})
+		reply = packResults(&results, env.ObservationSize, false)
 		return err
 	})
 	return reply, err
@@ -111,21 +126,21 @@ func stepEnv(c *call) (reply raw, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = c.useEnv(func(b *task.Batch) error {
-		actions := make([]float32, b.Len()*len(b.ActionLow))
+	err = c.useEnv(func(env *host.Env, b *task.Batch) error {
+		actions := make([]float32, env.Count*len(b.ActionLow))
 		if len(body) != 4*len(actions) {
-			return input.Errorf("bad_actions", "the body has %d bytes; it must have %d, a float32 for each of %d slots and %d actions", len(body), 4*len(actions), b.Len(), len(b.ActionLow))
+			return input.Errorf("bad_actions", "the body has %d bytes; it must have %d, a float32 for each of %d slots and %d actions", len(body), 4*len(actions), env.Count, len(b.ActionLow))
 		}
-		if err := c.charge(b.Len() * b.TicksPerStep); err != nil {
+		if err := c.charge(env.Count * b.TicksPerStep); err != nil {
 			return err
 		}
 		for i := range actions {
 			actions[i] = math.Float32frombits(binary.LittleEndian.Uint32(body[4*i:]))
 		}
-		err := b.Step(actions)
-		warnings := b.TakeWarnings()
-		c.Warnings.Add(warnings.List()...)
-		reply = packResults(b, b.Final != nil)
+		results, warnings, err := c.cluster.Command(c.context(), env, b, cluster.Order{Actions: actions})
+		if c.Warnings.Add(warnings...); err == nil {
+			reply = packResults(&results, env.ObservationSize, results.Final != nil)
+		}
 		return err
 	})
 	return reply, err
@@ -133,8 +148,8 @@ func stepEnv(c *call) (reply raw, err error) {
 
 // packResults lays the arrays out widest first, so that each is aligned: rewards, observations,
 // the final observations of episodes that were reset in this step, terminated, truncated.
-func packResults(b *task.Batch, withFinal bool) raw {
-	out := make(raw, 0, 10*b.Len()+4*len(b.Observations))
+func packResults(b *task.Results, size int, withFinal bool) raw {
+	out := make(raw, 0, 10*len(b.Rewards)+4*len(b.Observations))
 	for _, reward := range b.Rewards {
 		out = binary.LittleEndian.AppendUint64(out, math.Float64bits(reward))
 	}
@@ -144,8 +159,7 @@ func packResults(b *task.Batch, withFinal bool) raw {
 		}
 	}
 	pack(b.Observations)
-	size := len(b.Observations) / b.Len()
-	for i := 0; withFinal && i < b.Len(); i++ {
+	for i := 0; withFinal && i < len(b.Rewards); i++ {
 		if b.Terminated[i] || b.Truncated[i] {
 			pack(b.Final[i*size:][:size])
 		}

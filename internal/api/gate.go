@@ -62,35 +62,32 @@ func (c *call) isFlush() bool {
 }
 
 // currentGrant is for a stream, which outlasts changes to the tokens. It is nil once the world is out of its sight.
-func (c *call) currentGrant(live *host.Live) *access.Grant {
+func (c *call) currentGrant(id, maker string) *access.Grant {
 	if c.Tokens == nil {
 		return c.grant
 	}
-	if grant := c.Tokens.Find(c.secret()); grant != nil && grant.Sees(live.ID, live.Maker.Actor) {
+	if grant := c.Tokens.Find(c.secret()); grant != nil && grant.Sees(id, maker) {
 		return grant
 	}
 	return nil
 }
 
-// find hides the worlds that a confined token does not see, and guards the shared ones.
-func (c *call) find(id string) (*host.Live, error) {
-	live, err := c.host.Find(id)
+// checkAccess hides the worlds that a confined token does not see, and guards the shared ones.
+func (c *call) checkAccess(id, maker string) error {
 	switch {
-	case err != nil:
-		return nil, err
-	case !c.grant.Sees(id, live.Maker.Actor):
-		return nil, host.NoSuchWorld(id)
+	case !c.grant.Sees(id, maker):
+		return host.NoSuchWorld(id)
 	case c.route.action != "" && !c.route.onlyCopies:
-		err = checkControl(c.grant, live)
+		return checkControl(c.grant, id, maker)
 	}
-	return live, err
+	return nil
 }
 
-func checkControl(grant *access.Grant, live *host.Live) error {
-	if grant.Controls(live.Maker.Actor) {
+func checkControl(grant *access.Grant, id, maker string) error {
+	if grant.Controls(maker) {
 		return nil
 	}
-	return input.Errorf("forbidden", "world %q is shared with %q only to read; fork it to change it", live.ID, grant.Actor)
+	return input.Errorf("forbidden", "world %q is shared with %q only to read; fork it to change it", id, grant.Actor)
 }
 
 func (c *call) visibleWorlds() (lives []*host.Live) {
@@ -105,10 +102,13 @@ func (c *call) visibleWorlds() (lives []*host.Live) {
 func (c *call) findEnv() (*host.Env, error) {
 	id := c.request.PathValue("id")
 	env, err := c.host.FindEnv(id)
-	if err == nil && !c.grant.Controls(env.Owner) {
+	switch {
+	case err != nil && c.cluster != nil && !c.isUnknown:
+		return nil, host.ErrElsewhere
+	case err != nil || env.Index > 0 || !c.grant.Controls(env.Owner):
 		return nil, host.NoSuchEnv(id)
 	}
-	return env, err
+	return env, nil
 }
 
 // spend takes from the day's quota. Each change costs 1, and so does each event and each tick of each world.

@@ -49,7 +49,7 @@ func leastRole(method, path string) access.Role {
 	switch {
 	case last == "healthz" || last == "readyz":
 		return access.Anyone
-	case last == "backup" || method == "POST" && slices.Contains([]string{"worlds", "from-wdl", "import", "create", "envs"}, last):
+	case last == "backup" || path == "/v1/restore" || method == "POST" && slices.Contains([]string{"worlds", "from-wdl", "import", "create", "envs", "migrate"}, last):
 		return access.Admin
 	case method == "GET" || slices.Contains([]string{"parse", "observe", "raycast", "dynamics", "ik", "loads"}, last):
 		return access.Viewer

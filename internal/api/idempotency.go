@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
@@ -73,7 +74,8 @@ func (r *replies) settle(kept *keptReply, sent *recorder) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer close(kept.done)
-	if sent.status == 0 || sent.status == http.StatusTooManyRequests || sent.status == http.StatusUnprocessableEntity || sent.status >= statusClientLeft {
+	passing := []int{0, http.StatusMisdirectedRequest, http.StatusUnprocessableEntity, http.StatusTooManyRequests}
+	if slices.Contains(passing, sent.status) || sent.status >= statusClientLeft {
 		delete(r.byKey, kept.origin.Request())
 		return
 	}
@@ -112,6 +114,7 @@ func (c *call) once(answer func()) error {
 	for c.caller.Key != "" {
 		kept, isFirst := c.replies.claim(c.caller.Origin)
 		if c.writer.keeps = isFirst; isFirst {
+			defer func() { c.writer.keeps = false }()
 			defer c.replies.settle(kept, c.writer)
 			break
 		}

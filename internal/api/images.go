@@ -65,15 +65,17 @@ func getImage(c *call) (raw, error) {
 
 func getEnvImage(c *call) (raw, error) {
 	return c.drawImage(func() (scene *render.Scene, err error) {
-		err = c.useEnv(func(b *task.Batch) error {
+		err = c.useEnv(func(env *host.Env, first *task.Batch) error {
 			slot := 0
-			if err := queryWithin(c, "slot", &slot, 0, b.Len()-1); err != nil {
+			if err := queryWithin(c, "slot", &slot, 0, env.Count-1); err != nil {
 				return err
 			}
-			w, markers := b.Look(slot)
-			scene = render.Capture(w)
-			scene.Markers = markers
-			return nil
+			w, markers, err := c.cluster.Look(c.context(), env, first, slot)
+			if err == nil {
+				scene = render.Capture(w)
+				scene.Markers = markers
+			}
+			return err
 		})
 		return scene, err
 	})

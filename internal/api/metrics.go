@@ -72,6 +72,9 @@ func ready(c *call) (readyReply, error) {
 	if c.host.Recovering() > 0 {
 		return readyReply{}, input.Errorf(notReady, "worlds are still being recovered")
 	}
+	if c.cluster != nil && c.cluster.Ready() != nil {
+		return readyReply{}, input.Errorf(notReady, "the node is joining, catching up or draining, or has no majority")
+	}
 	if c.host.Store().Writable() != nil {
 		return readyReply{}, input.Errorf(notReady, "the store takes no writes")
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"encoding/json"
 	"io"
 	"math"
 	"slices"
@@ -147,5 +148,6 @@ func getFrame(c *call) (raw, error) {
 	if err != nil {
 		return nil, err
 	}
-	return packFrame(frame, nil)
+	header, err := json.Marshal(frame)
+	return packFrame(header, frame.Data), err
 }

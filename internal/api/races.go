@@ -12,7 +12,9 @@ import (
 
 const (
 	racePath = "/v1/polytrack/races/{id}"
-	maxRaces = 64 // each takes 25 to 50 MB
+	// raceSeparator follows the name of the node, in the id of a cluster's race.
+	raceSeparator = "~"
+	maxRaces      = 64 // each takes 25 to 50 MB
 )
 
 // races are held only in memory.
@@ -62,6 +64,9 @@ func createRace(c *call, request *raceRequest) (raceReply, error) {
 		c.races.byID = map[string]*race{}
 	}
 	id := rand.Text()
+	if c.cluster != nil {
+		id = c.cluster.Name() + raceSeparator + id
+	}
 	c.races.byID[id] = &race{Race: started, owner: c.caller.Actor}
 	return raceReply{ID: id, State: started.State}, nil
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
 	"strconv"
 	"time"
 
+	"worldsim/internal/cluster"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/store"
@@ -37,12 +39,14 @@ func statusOf(code string) int {
 		return http.StatusUnauthorized
 	case "forbidden":
 		return http.StatusForbidden
-	case "not_found", "world_not_found", "snapshot_not_found", "env_not_found":
+	case "not_found", "world_not_found", "snapshot_not_found", "env_not_found", cluster.NoSuchNode:
 		return http.StatusNotFound
 	case "method_not_allowed":
 		return http.StatusMethodNotAllowed
-	case world.Halted, world.TickFailed, world.Moved, task.Failed, host.Archived, host.LockedOut, host.IDTaken:
+	case world.Halted, world.TickFailed, world.Moved, task.Failed, host.Archived, host.LockedOut, host.IDTaken, cluster.Unfit:
 		return http.StatusConflict
+	case host.Elsewhere:
+		return http.StatusMisdirectedRequest
 	case store.KeyReused:
 		return http.StatusUnprocessableEntity
 	case host.OverQuota, host.TooManyWorlds:
@@ -51,7 +55,7 @@ func statusOf(code string) int {
 		return statusClientLeft
 	case "internal", store.Damaged:
 		return http.StatusInternalServerError
-	case host.OutOfMemory, store.Unavailable, notReady, shuttingDown:
+	case host.OutOfMemory, store.Unavailable, host.Unreachable, notReady, shuttingDown:
 		return http.StatusServiceUnavailable
 	case store.Full:
 		return http.StatusInsufficientStorage
@@ -84,6 +88,15 @@ func writeError(w http.ResponseWriter, err error) {
 		w.Header().Set("Retry-After", "1")
 	}
 	writeJSON(w, status, reply, nil)
+}
+
+// readRefusal is the reverse of writeError.
+func readRefusal(body io.Reader) error {
+	var reply ErrorReply
+	if err := json.NewDecoder(body).Decode(&reply); err != nil {
+		return err
+	}
+	return &input.Error{Code: reply.Error.Code, Message: reply.Error.Message}
 }
 
 func writeJSON(w http.ResponseWriter, status int, reply any, warnings []string) {

@@ -1,10 +1,15 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"sync"
+	"time"
 
+	"worldsim/internal/cluster"
 	"worldsim/internal/format/input"
+	"worldsim/internal/host"
 	"worldsim/internal/task"
 	"worldsim/internal/world"
 )
@@ -31,8 +36,8 @@ type RolloutResult struct {
 }
 
 type rolloutsReply struct {
-	From    uint64          `json:"from" doc:"The tick that they started at"`
-	Results []RolloutResult `json:"results"`
+	From    uint64                `json:"from" doc:"The tick that they started at"`
+	Results listOf[RolloutResult] `json:"results"`
 }
 
 func runRollouts(c *call, request *rolloutsRequest) (reply rolloutsReply, err error) {
@@ -58,27 +63,75 @@ func runRollouts(c *call, request *rolloutsRequest) (reply rolloutsReply, err er
 		return reply, err
 	}
 	c.Warnings.Add(start.Warnings...)
-	ctx, stop := context.WithCancelCause(c.context())
-	defer stop(nil)
-	reply = rolloutsReply{start.Now(), make([]RolloutResult, count)}
-	c.host.EachInParallel(count, func(i int) {
-		if ctx.Err() == nil {
-			if err := request.roll(ctx, start.Clone(), i, &reply.Results[i]); err != nil {
-				stop(input.Prefix(fmt.Sprintf("rollouts[%d]: ", i), err))
+	results := make([]rolled, count)
+	packed := sync.OnceValues(func() ([]byte, error) { return start.Clone().Pack() })
+	err = cluster.Share(c.context(), c.cluster.Helpers(), count, func(ctx context.Context, on cluster.Peer, jobs []int) (err error) {
+		ask := &rollAsk{start: start.World, Plan: request.Plan, IncludeObservation: request.IncludeObservation, Indexes: jobs}
+		for _, i := range jobs {
+			ask.Events = append(ask.Events, checked[world.Events]{append(world.Events{}, request.Rollouts[i].Events...)})
+		}
+		if !on.IsHere() {
+			if ask.World, err = packed(); err != nil {
+				return err
 			}
 		}
+		done, err := c.errands.roll.Run(ctx, on, ask)
+		for k := range done {
+			results[jobs[k]] = done[k]
+		}
+		return err
 	})
-	for i, result := range reply.Results {
-		for _, warning := range result.Warnings {
+	reply = rolloutsReply{start.Now(), make(listOf[RolloutResult], count)}
+	for i, r := range results {
+		reply.Results[i] = r.Result.value
+		for _, warning := range r.Warnings {
 			c.Warnings.Add(fmt.Sprintf("rollouts[%d]: %s", i, warning))
 		}
 	}
-	return reply, context.Cause(ctx)
+	return reply, err
 }
 
-func (r *rolloutsRequest) roll(ctx context.Context, w *world.World, i int, into *RolloutResult) (err error) {
+// rollAsk is some of a request's rollouts.
+type rollAsk struct {
+	start              *world.World
+	World              []byte // the same, for another node
+	Plan               task.Plan
+	IncludeObservation bool
+	Indexes            []int
+	Events             []checked[world.Events]
+}
+
+type rolled struct {
+	Result   relayed
+	Warnings []string
+}
+
+func (s *Server) rollHere(ctx context.Context, ask *rollAsk) (_ []rolled, err error) {
+	if ask.start == nil {
+		if ask.start, err = world.Unpack(ask.World, s.host.Pool); cmp.Or(err, s.host.CheckMemory()) != nil {
+			return nil, host.ErrElsewhere
+		}
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	done := make([]rolled, len(ask.Indexes))
+	s.host.EachInParallel(len(done), func(k int) {
+		if ctx.Err() != nil {
+			return
+		}
+		defer s.host.CountBusy(time.Now())
+		result := &RolloutResult{}
+		if err := ask.roll(ctx, ask.start.Clone(), ask.Events[k].value, result); err != nil {
+			stop(input.Prefix(fmt.Sprintf("rollouts[%d]: ", ask.Indexes[k]), err))
+		}
+		done[k] = rolled{relayed{result}, result.Warnings}
+	})
+	return done, context.Cause(ctx)
+}
+
+func (r *rollAsk) roll(ctx context.Context, w *world.World, events world.Events, into *RolloutResult) (err error) {
 	defer context.AfterFunc(ctx, w.Abandon)()
-	into.Outcome, err = r.Roll(w, r.Rollouts[i].Events)
+	into.Outcome, err = r.Plan.Roll(w, events)
 	if err != nil || ctx.Err() != nil {
 		return err
 	}

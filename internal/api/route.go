@@ -21,6 +21,7 @@ type route struct {
 	requestMedia, replyMedia string
 	// worldFirst reports an unknown world before a wrong field. WorldSim 0.1 does so on some routes.
 	worldFirst bool
+	venue      venue
 	// run returns the reply, or nil if it has written its own.
 	run func(c *call) (any, error)
 }
@@ -79,6 +80,11 @@ func (r route) doing(action string, role access.Role) route {
 
 func (r route) needing(role access.Role) route {
 	r.role = role
+	return r
+}
+
+func (r route) at(v venue) route {
+	r.venue = v
 	return r
 }
 

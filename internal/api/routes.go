@@ -8,13 +8,13 @@ import (
 	"worldsim/internal/host"
 )
 
-const worldPath = "/v1/worlds/{id}"
+const worldPath, envPath = "/v1/worlds/{id}", "/v1/envs/{id}"
 
 func routes() []route {
 	const (
 		get, post, put, del     = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 		ok, created             = http.StatusOK, http.StatusCreated
-		w, e                    = worldPath, "/v1/envs/{id}"
+		w, e                    = worldPath, envPath
 		binary                  = "application/octet-stream"
 		player, operator, admin = access.Player, access.Operator, access.Admin
 	)
@@ -29,8 +29,8 @@ func routes() []route {
 		plain(get, "/v1/examples", ok, "The scenes that are built in", listExamples),
 		plain(get, "/v1/examples/{id}/image.png", ok, "A picture of one", getExampleImage, imageParameters...).answering("image/png"),
 
-		posted(post, "/v1/worlds", created, "Create a world", createWorld).doing("create", admin),
-		posted(post, "/v1/worlds/from-wdl", created, "Create a world from a scene; its events are only queued", createFromWDL).doing("create", admin),
+		posted(post, "/v1/worlds", created, "Create a world", createWorld).doing("create", admin).makingAWorld().at(atLeastLoaded),
+		posted(post, "/v1/worlds/from-wdl", created, "Create a world from a scene; its events are only queued", createFromWDL).doing("create", admin).makingAWorld().at(atLeastLoaded),
 		posted(post, "/v1/wdl/parse", ok, "Expand a scene into a config and events", parseWDL),
 		plain(get, "/v1/worlds", ok, "List the worlds", listWorlds),
 		plain(get, w, ok, "A world in brief", getWorld),
@@ -57,7 +57,7 @@ func routes() []route {
 		{
 			method: get, path: w + "/stream", status: ok, role: access.Viewer, summary: "Frames, over a WebSocket or as server-sent events",
 			query: streamParameters, reply: reflect.TypeFor[host.Frame](), run: stream,
-			replyMedia: "text/event-stream",
+			replyMedia: "text/event-stream", venue: atEntry,
 		},
 
 		plain(get, w+"/laws", ok, "The laws in force", getLaws).inThePast(),
@@ -93,16 +93,20 @@ func routes() []route {
 		plain(get, w+"/snapshots/{sid}", ok, "A snapshot as a document", getSnapshot),
 		plain(del, w+"/snapshots/{sid}", ok, "Delete a snapshot", deleteSnapshot).doing("delete_snapshot", operator),
 		posted(post, w+"/restore", ok, "Go back to a snapshot, a document or a tick", restore).doing("restore", operator),
-		posted(post, w+"/fork", created, "Copy a world as it is, or as it was at a tick", fork).doing("fork", operator).onACopy(),
+		posted(post, w+"/fork", created, "Copy a world as it is, or as it was at a tick", fork).doing("fork", operator).onACopy().makingAWorld(),
 		posted(post, w+"/rollouts", ok, "Run many copies, each with its own events, and return only how they end", runRollouts).doing("rollouts", operator).onACopy(),
 
 		plain(get, w+"/log", ok, "The commands, with their ticks and actors", getLog, logParameters...),
 		plain(get, w+"/history/{table}", ok, "A table of past ticks, as Parquet, Arrow or CSV", getHistory, historyParameters...).answering("application/vnd.apache.parquet"),
 		plain(get, w+"/export", ok, "A world and its past as a .wsim file", export).answering(archiveMedia),
-		plain(post, "/v1/worlds/import", created, "Create a world from a .wsim file", importWorld, importParameters...).taking(archiveMedia).doing("import", admin),
+		plain(post, "/v1/worlds/import", created, "Create a world from a .wsim file", importWorld, importParameters...).taking(archiveMedia).doing("import", admin).makingAWorld(),
 		plain(get, "/v1/backup", ok, "Every durable world as one .wsim file", backup).answering(archiveMedia).needing(admin),
+		plain(post, "/v1/restore", created, "Create the worlds of a backup, with their ids and owners: all, or none if an id is taken", restoreBackup).taking(archiveMedia).doing("import", admin),
 
-		posted(post, "/v1/batch/create", created, "Create paused worlds from one config", createBatch).doing("create", admin),
+		plain(get, "/v1/cluster", ok, "The nodes and their load", getCluster),
+		posted(post, w+"/migrate", ok, "Move a world to another node", migrate).findingWorldFirst().doing("migrate", admin),
+
+		posted(post, "/v1/batch/create", created, "Create paused worlds from one config", createBatch).doing("create", admin).at(atLeader),
 		posted(post, "/v1/batch/step", ok, "Step worlds in parallel", stepBatch).doing("step", operator),
 		posted(post, "/v1/batch/transition", ok, "Step worlds in parallel, each with its own events", transitionBatch).doing("step", operator),
 		posted(post, "/v1/batch/inject", ok, "Queue the same events on many worlds", injectBatch).doing("events", player),
@@ -113,7 +117,7 @@ func routes() []route {
 		posted(post, racePath+"/step", ok, "Hold some keys for some frames, or until the finish", stepRace).doing("step", operator),
 		plain(post, racePath+"/reset", ok, "Go back to the start", resetRace).doing("reset", operator),
 
-		posted(post, "/v1/envs", created, "Create a vector environment from a task", createEnv).doing("create", admin),
+		posted(post, "/v1/envs", created, "Create a vector environment from a task", createEnv).doing("create", admin).at(atLeastLoaded),
 		plain(get, "/v1/envs", ok, "List the vector environments", listEnvs),
 		plain(del, e, ok, "Delete a vector environment", deleteEnv).doing("delete", operator),
 		posted(post, e+"/reset", ok, "Start episodes; the reply is as for a step", resetEnv).answering(binary).doing("reset", operator),

@@ -8,10 +8,12 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"worldsim/internal/access"
+	"worldsim/internal/cluster"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/polytrack"
@@ -48,6 +50,12 @@ type Server struct {
 	mux     *http.ServeMux
 	streams atomic.Int32
 	drawing chan struct{} // held while a picture is drawn
+
+	cluster   *cluster.Node // nil for a server on its own
+	errands   errands
+	forwarder http.RoundTripper
+	buffers   buffers
+	seating   sync.Mutex // held while a batch's ids are chosen and taken
 }
 
 // New returns a server. Browsers may call it from its own origin and from those listed; "*"
@@ -55,6 +63,7 @@ type Server struct {
 func New(worlds *host.Host, allowedOrigins []string) *Server {
 	s := &Server{host: worlds, origins: allowedOrigins, mux: http.NewServeMux(), drawing: make(chan struct{}, 1)}
 	s.replies.byKey, s.metrics = map[store.Request]*keptReply{}, newMetrics(s)
+	s.declareErrands(nil)
 	for _, r := range routes() {
 		s.mux.Handle(r.method+" "+r.path, s.handler(r))
 		if r.path == worldPath {
@@ -125,12 +134,19 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		BaseContext:    func(net.Listener) context.Context { return requests },
 		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelInfo),
 	}
-	failed := make(chan error, 1)
+	failed := make(chan error, 2)
+	if s.cluster != nil {
+		go s.serveForwarded(requests, s.cluster.Start())
+		defer context.AfterFunc(s.cluster.Life(), func() { failed <- context.Cause(s.cluster.Life()) })()
+	}
 	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
-		return err
+		return errors.Join(err, server.Close())
 	case <-ctx.Done():
+	}
+	if s.cluster != nil {
+		s.cluster.Drain()
 	}
 	cancelRequests(input.Errorf(shuttingDown, "the server is shutting down; send the request again"))
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"worldsim/internal/access"
+	"worldsim/internal/cluster"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/world"
@@ -34,20 +36,19 @@ func stream(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	live, err := c.world()
-	if err == nil {
-		err = c.enforceStrict()
+	s := &subscriber{call: c, ask: frameAsk{ID: c.request.PathValue("id"), IsSheet: c.query["format"] == "binary", Options: options}, warnings: c.Warnings}
+	if s.maker, err = c.makerOf(c.context(), s.ask.ID); err == nil {
+		err = cmp.Or(c.checkAccess(s.ask.ID, s.maker), c.enforceStrict())
 	}
 	if err != nil {
 		return nil, err
 	}
 	defer c.streams.Add(-1)
-	if c.streams.Add(1) > maxStreams {
-		return nil, input.Errorf(world.LimitExceeded, "%d streams are open, which is the limit", maxStreams)
+	if err := c.countStream(); err != nil {
+		return nil, err
 	}
-	s := &subscriber{call: c, live: live, warnings: c.Warnings}
-	if c.query["format"] == "binary" {
-		s.sheet, s.unanswered = &options, make(chan struct{}, framesInFlight)
+	if s.ask.IsSheet {
+		s.unanswered = make(chan struct{}, framesInFlight)
 	}
 	if upgrade {
 		s.overWebSocket(c.writer.ResponseWriter, c.request)
@@ -57,11 +58,21 @@ func stream(c *call) (any, error) {
 	return nil, nil
 }
 
+// countStream adds one, which the caller takes off again either way.
+func (s *Server) countStream() error {
+	if s.streams.Add(1) > maxStreams {
+		return input.Errorf(world.LimitExceeded, "%d streams are open, which is the limit", maxStreams)
+	}
+	return nil
+}
+
+// subscriber stays on the node that its client came to, and so outlasts a move of its world.
 type subscriber struct {
-	call *call
-	live *host.Live
-	// A binary stream has options, and a token for each frame that its client has yet to answer.
-	sheet      *world.SheetOptions
+	call  *call
+	maker string
+	ask   frameAsk
+	frame frameAnswer // the newest
+	// A binary stream has a token for each frame that its client has yet to answer.
 	unanswered chan struct{}
 
 	mu       sync.Mutex
@@ -73,12 +84,7 @@ func (s *subscriber) pump(ctx context.Context, send func(frame []byte) error) {
 	wakes := time.NewTicker(host.WakeEvery)
 	defer wakes.Stop()
 	for {
-		frame, err := s.live.Frame(ctx)
-		if err != nil || s.call.currentGrant(s.live) == nil {
-			return
-		}
-		text, err := frame.JSON()
-		if err != nil || send(WithWarnings(text, s.takeWarnings())) != nil {
+		if _, err := s.refresh(ctx); err != nil || send(WithWarnings(s.frame.JSON, s.takeWarnings())) != nil {
 			return
 		}
 		select {
@@ -87,6 +93,74 @@ func (s *subscriber) pump(ctx context.Context, send func(frame []byte) error) {
 			return
 		}
 	}
+}
+
+type frameAsk struct {
+	ID      string
+	IsSheet bool
+	Options world.SheetOptions
+	Seen    uint64 // a revision, or 0
+}
+
+// frameAnswer is empty if the world has not changed.
+type frameAnswer struct {
+	Revision   uint64
+	JSON, Data []byte
+}
+
+func (s *Server) frameHere(ctx context.Context, ask *frameAsk) (answer frameAnswer, err error) {
+	live, err := s.findHere(ctx, ask.ID)
+	if err != nil {
+		return answer, err
+	}
+	if ask.IsSheet {
+		sheet, err := live.SheetFrame(ctx, ask.Options, ask.Seen)
+		if err != nil || sheet == nil {
+			return answer, err
+		}
+		header, err := json.Marshal(sheet)
+		return frameAnswer{sheet.Revision, header, sheet.Data}, err
+	}
+	frame, err := live.Frame(ctx)
+	if err != nil || frame.Revision == ask.Seen {
+		return answer, err
+	}
+	text, err := frame.JSON()
+	return frameAnswer{Revision: frame.Revision, JSON: text}, err
+}
+
+// refresh waits out a failover.
+func (s *subscriber) refresh(ctx context.Context) (isNew bool, err error) {
+	const failover = 20 * time.Second
+	var answer frameAnswer
+	for start := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+		err = s.call.cluster.Follow(ctx, cluster.World(s.ask.ID), func(on cluster.Peer) (err error) {
+			answer, err = s.call.errands.frame.Run(ctx, on, &s.ask)
+			return err
+		})
+		if !input.HasCode(err, host.Unreachable) || ctx.Err() != nil || time.Since(start) > failover {
+			break
+		}
+	}
+	if isNew = err == nil && answer.Revision != 0; isNew {
+		s.frame, s.ask.Seen = answer, answer.Revision
+	}
+	return isNew, cmp.Or(err, s.checkSight(ctx))
+}
+
+// checkSight fails once the world has been deleted, or the token no longer sees it.
+func (s *subscriber) checkSight(ctx context.Context) error {
+	maker, err := s.call.makerOf(ctx, s.ask.ID)
+	switch {
+	case input.HasCode(err, host.Unreachable):
+		maker = s.maker
+	case err != nil:
+		return err
+	}
+	if maker != s.maker || s.call.currentGrant(s.ask.ID, maker) == nil {
+		return host.NoSuchWorld(s.ask.ID)
+	}
+	return nil
 }
 
 func (s *subscriber) takeWarnings() []string {
@@ -142,8 +216,8 @@ func (s *subscriber) overWebSocket(w http.ResponseWriter, r *http.Request) {
 			return conn.Write(writing, kind, frame)
 		}
 	}
-	if s.sheet != nil {
-		s.pumpBinary(ctx, *s.sheet, sender(websocket.MessageBinary))
+	if s.ask.IsSheet {
+		s.pumpBinary(ctx, sender(websocket.MessageBinary))
 	} else {
 		s.pump(ctx, sender(websocket.MessageText))
 	}
@@ -173,16 +247,34 @@ func (s *subscriber) receive(ctx context.Context, message []byte) {
 }
 
 func (s *subscriber) queue(ctx context.Context, events world.Events) error {
-	grant := s.call.currentGrant(s.live)
+	id := s.ask.ID
+	grant := s.call.currentGrant(id, s.maker)
 	if grant == nil {
-		return host.NoSuchWorld(s.live.ID)
+		return host.NoSuchWorld(id)
 	}
-	err := cmp.Or(checkRole(grant, access.Player, "sending events"), checkControl(grant, s.live))
+	err := cmp.Or(s.checkSight(ctx), checkRole(grant, access.Player, "sending events"), checkControl(grant, id, s.maker))
 	if err == nil {
 		_, err = s.call.spend(grant, 1+len(events))
 	}
-	if err == nil {
-		_, err = s.live.Enqueue(host.WithCaller(ctx, new(callerFor(grant, "events"))), events)
+	if err != nil {
+		return err
 	}
-	return err
+	ctx = host.WithCaller(ctx, new(callerFor(grant, "events")))
+	return s.call.cluster.Follow(ctx, cluster.World(id), func(on cluster.Peer) error {
+		_, err := s.call.errands.enqueue.Run(ctx, on, &enqueueAsk{id, checked[world.Events]{events}})
+		return err
+	})
+}
+
+type enqueueAsk struct {
+	ID     string
+	Events checked[world.Events]
+}
+
+func (s *Server) enqueueHere(ctx context.Context, ask *enqueueAsk) (bool, error) {
+	live, err := s.findHere(ctx, ask.ID)
+	if err == nil {
+		_, err = live.Enqueue(ctx, ask.Events.value)
+	}
+	return true, err
 }

@@ -1,10 +1,10 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -45,30 +45,24 @@ func readSheetOptions(c *call) (world.SheetOptions, error) {
 const framesInFlight = 2
 
 // pumpBinary sends a frame when the world has changed, and otherwise once a second.
-func (s *subscriber) pumpBinary(ctx context.Context, options world.SheetOptions, send func(frame []byte) error) {
+func (s *subscriber) pumpBinary(ctx context.Context, send func(frame []byte) error) {
 	wakes := time.NewTicker(host.WakeEvery)
 	defer wakes.Stop()
-	var last *host.SheetFrame
-	var sent time.Time
-	for {
+	for sent := (time.Time{}); s.checkSight(ctx) == nil; {
 		if len(s.unanswered) < framesInFlight {
-			frame, err := s.live.SheetFrame(ctx, options, last)
-			if err != nil || s.call.currentGrant(s.live) == nil {
+			isNew, err := s.refresh(ctx)
+			if err != nil {
 				return
 			}
-			if frame != last || time.Since(sent) > time.Second {
+			if isNew || time.Since(sent) > time.Second {
 				s.unanswered <- struct{}{}
-				message, err := packFrame(frame, s.takeWarnings())
-				if err != nil || send(message) != nil {
+				if sent = time.Now(); send(packFrame(WithWarnings(s.frame.JSON, s.takeWarnings()), s.frame.Data)) != nil {
 					return
 				}
-				last, sent = frame, time.Now()
 			}
 		}
 		select {
 		case <-wakes.C:
-		case <-s.live.Deleted():
-			return
 		case <-ctx.Done():
 			return
 		}
@@ -77,12 +71,7 @@ func (s *subscriber) pumpBinary(ctx context.Context, options world.SheetOptions,
 
 // packFrame writes the header's length as a uint32, the header as JSON padded with spaces to end
 // at a multiple of 8 bytes, and the columns.
-func packFrame(frame *host.SheetFrame, warnings []string) ([]byte, error) {
-	header, err := json.Marshal(frame)
-	if err != nil {
-		return nil, err
-	}
-	header = WithWarnings(header, warnings)
-	header = append(header, strings.Repeat(" ", -(4+len(header))&7)...)
-	return slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(len(header))), header, frame.Data), nil
+func packFrame(header, columns []byte) []byte {
+	padding := bytes.Repeat([]byte{' '}, -(4+len(header))&7)
+	return slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(len(header)+len(padding))), header, padding, columns)
 }

@@ -79,12 +79,20 @@ func createFromWDL(c *call, request *fromWDLRequest) (Created, error) {
 }
 
 type listReply struct {
-	Worlds []host.Summary `json:"worlds"`
+	Worlds listOf[host.Summary] `json:"worlds"`
 }
 
-func listWorlds(c *call) (listReply, error) {
+func listWorlds(c *call) (reply listReply, err error) {
+	if c.cluster != nil {
+		reply.Worlds, err = c.listCluster()
+		return reply, err
+	}
 	summaries, err := host.Summaries(c.context(), c.visibleWorlds())
-	return listReply{summaries}, err
+	reply.Worlds = make(listOf[host.Summary], len(summaries))
+	for i := range summaries {
+		reply.Worlds[i] = &summaries[i]
+	}
+	return reply, err
 }
 
 func getWorld(c *call) (summary host.Summary, err error) {

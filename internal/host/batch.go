@@ -23,7 +23,7 @@ type Member struct {
 // CheckAll runs check on every member that the request has not reached before, and returns the
 // first failure with its world named.
 func CheckAll(ctx context.Context, members []Member, check func(*world.World, world.Events) error) error {
-	origin := callerOf(ctx).Origin
+	origin := CallerOf(ctx).Origin
 	for _, m := range members {
 		err := m.Read(ctx, func(w *world.World) error {
 			if receipt, err := m.journal.Receipt(origin); receipt != nil {
@@ -46,14 +46,14 @@ func CheckAll(ctx context.Context, members []Member, check func(*world.World, wo
 // EachMember calls work for the index of each member, in parallel.
 func (h *Host) EachMember(ctx context.Context, members []Member, work func(i int)) {
 	if slices.ContainsFunc(members, func(m Member) bool { return m.IsDurable(ctx) }) {
-		eachAtOnce(len(members), concurrentSyncs, work)
+		EachAtOnce(len(members), concurrentSyncs, work)
 	} else {
 		h.EachInParallel(len(members), work)
 	}
 }
 
-// eachAtOnce calls work for 0 to n − 1 on some goroutines. It is for work that waits.
-func eachAtOnce(n, goroutines int, work func(i int)) {
+// EachAtOnce calls work for 0 to n − 1 on some goroutines. It is for work that waits.
+func EachAtOnce(n, goroutines int, work func(i int)) {
 	var next atomic.Int64
 	var group sync.WaitGroup
 	for range min(n, goroutines) {

@@ -41,7 +41,8 @@ func WithCaller(ctx context.Context, caller *Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-func callerOf(ctx context.Context) *Caller {
+// CallerOf returns what WithCaller was given.
+func CallerOf(ctx context.Context) *Caller {
 	if caller, ok := ctx.Value(callerKey{}).(*Caller); ok {
 		return caller
 	}

@@ -13,14 +13,42 @@ import (
 )
 
 // A change holds the changes lock throughout. It calls begin, note and end with the state lock
-// too, and then commit without it, so that readers do not wait for the disk.
+// too, and then commit without it, so that readers do not wait for the disk. In a cluster they do
+// wait, or they could see a change that the next owner never has.
 
 // write is Read for a caller that holds changes.
 func (l *Live) write(change func(w *world.World) error) error {
-	return l.Read(context.Background(), func(w *world.World) error {
-		l.revision++
-		return change(w)
-	})
+	if err := l.acquire(context.Background(), l.state); err != nil {
+		return err
+	}
+	defer l.state.release()
+	l.revision++
+	err := change(l.current.Load())
+	if l.host.cluster != nil && l.unsynced {
+		return cmp.Or(l.syncInCluster(), err)
+	}
+	if isClosed(l.deleted) { // its work may have been cut short
+		return l.gone()
+	}
+	return err
+}
+
+func (l *Live) syncInCluster() error {
+	if l.unsynced = false; isClosed(l.deleted) {
+		return l.gone()
+	}
+	failure := l.journal.Sync()
+	switch {
+	case failure == nil && !l.journal.Durable() && l.host.lease() != nil: // it has no log to fence it
+		return InDoubt("the node lost its lease")
+	case failure == nil:
+	case l.journal.IsFenced():
+		l.Evict()
+	default:
+		defer l.startClock()
+		return l.undoOn(failure)
+	}
+	return failure
 }
 
 // beginFor is begin for a change that a client asks for.
@@ -56,6 +84,7 @@ func (l *Live) checkRoomForHistory(w *world.World) error {
 
 // note takes in a tick. If that fails, the whole change has been undone.
 func (l *Live) note(w *world.World, cost time.Duration) error {
+	l.host.busy.Add(int64(cost))
 	err := l.journal.Note(w, cost)
 	if err == nil && w.Now()%16 == 0 {
 		err = l.checkRoomForHistory(w)
@@ -135,11 +164,11 @@ func (l *Live) Change(ctx context.Context, result any, change func(w *world.Worl
 
 // prepareAndChange first runs prepare, during which the world can be read and does not change.
 func (l *Live) prepareAndChange(ctx context.Context, result any, prepare func() error, change func(w *world.World) error) ([]string, error) {
-	if err := l.acquire(ctx, l.changes); err != nil {
+	if err := l.enter(ctx, l.changes); err != nil {
 		return nil, err
 	}
 	defer l.changes.release()
-	caller, out := callerOf(ctx), changed{Result: result}
+	caller, out := CallerOf(ctx), changed{Result: result}
 	if receipt, err := l.answerAgain(caller, &out); receipt != nil {
 		return out.Warnings, err
 	}
@@ -171,7 +200,7 @@ func (l *Live) prepareAndChange(ctx context.Context, result any, prepare func() 
 // Enqueue queues events, and returns for each the id of what it will create, or 0.
 func (l *Live) Enqueue(ctx context.Context, events world.Events) (ids []uint64, err error) {
 	_, err = l.Change(ctx, &ids, func(w *world.World) (err error) {
-		ids, err = l.admit(callerOf(ctx), w, events, w.Enqueue)
+		ids, err = l.admit(CallerOf(ctx), w, events, w.Enqueue)
 		return err
 	})
 	return ids, err
@@ -188,7 +217,7 @@ func (l *Live) Apply(ctx context.Context, events world.Events) (ids []uint64, wa
 				return err
 			}
 		}
-		ids, err = l.admit(callerOf(ctx), w, events, func(events world.Events) ([]uint64, error) {
+		ids, err = l.admit(CallerOf(ctx), w, events, func(events world.Events) ([]uint64, error) {
 			ids, hasBegun, err := w.Apply(events)
 			if err != nil && hasBegun {
 				return nil, spoiling{err}

@@ -96,7 +96,7 @@ func (l *Live) SetChaos(ctx context.Context, isOn, leavesScars bool) (crew Crew,
 		}
 		if l.endChaos = nil; isOn {
 			var chaos context.Context
-			chaos, l.endChaos = context.WithCancel(WithCaller(l.host.life, &Caller{Origin: store.Origin{Actor: callerOf(ctx).Actor, Action: "chaos"}}))
+			chaos, l.endChaos = context.WithCancel(WithCaller(l.host.life, &Caller{Origin: store.Origin{Actor: CallerOf(ctx).Actor, Action: "chaos"}}))
 			go l.wreak(chaos, leavesScars)
 		}
 		l.report(w, &crew)
@@ -120,7 +120,7 @@ func (l *Live) wreak(ctx context.Context, leavesScars bool) {
 		_, err := l.KillWorker(ctx, nil, leavesScars)
 		if err == nil {
 			wait(chaosWait / 2)
-			_, err = l.HealWorker(WithCaller(l.host.life, callerOf(ctx)))
+			_, err = l.HealWorker(WithCaller(l.host.life, CallerOf(ctx)))
 		}
 		if err != nil {
 			slog.Debug("chaos missed a turn", "world", l.ID, "error", err)

@@ -146,17 +146,18 @@ func ticksOwed(w *world.World) int {
 
 // afterWake reports whether the world still runs.
 func (l *Live) afterWake(failure error) (running bool) {
-	err := l.Read(context.Background(), func(w *world.World) error {
-		stalled := ""
-		if running = shouldRun(w); failure != nil && running {
-			stalled = failure.Error()
-		}
-		if l.clock.running = running; stalled != l.clock.stalled {
-			l.clock.stalled, l.revision = stalled, l.revision+1
-		}
-		return nil
-	})
-	return running && err == nil
+	if l.acquire(context.Background(), l.state) != nil {
+		return false
+	}
+	defer l.state.release()
+	stalled := ""
+	if running = shouldRun(l.current.Load()); failure != nil && running {
+		stalled = failure.Error()
+	}
+	if l.clock.running = running; stalled != l.clock.stalled {
+		l.clock.stalled, l.revision = stalled, l.revision+1
+	}
+	return running
 }
 
 // tickUnattended has no reply to report in, so it uses the event errors.

@@ -23,10 +23,13 @@ type Naming struct {
 type newcomer struct {
 	world *world.World
 	Naming
+	seat     Seat
 	ancestry *store.View    // a fork's
 	journal  *store.Journal // an import's
 	detail   map[string]any // for the audit trail
 	summary  *Summary       // filled before any tick, unless it is nil
+
+	isRestored bool // it keeps its journal's identity
 
 	live     *Live
 	isRepeat bool // an earlier request with the same key made it
@@ -48,29 +51,51 @@ func (h *Host) addOne(ctx context.Context, n *newcomer, prefix string) (summary 
 
 var safeInURL = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._~-]{0,63}$`)
 
-// AddBatch makes count paused worlds from one config, each with a seed of its own. Their ids are
-// prefix-0000 and so on, unless the prefix is unsafe in a URL.
-func (h *Host) AddBatch(ctx context.Context, count int, config world.Config, prefix string) (ids []string, err error) {
+// BatchIDs returns what counts prefix-0000 and so on, or nil if the prefix is unsafe in a URL.
+func BatchIDs(prefix string) (next func() string) {
+	if !safeInURL.MatchString(prefix) {
+		return nil
+	}
+	number := -1
+	return func() string {
+		number++
+		return fmt.Sprintf("%s-%04d", prefix, number)
+	}
+}
+
+// Seat is a world's place in a batch. It gets the next free one of BatchIDs unless it has an id.
+type Seat struct {
+	Index int
+	ID    string
+}
+
+// MakerAt returns what a request leaves on the world at an index of its batch.
+func MakerAt(origin store.Origin, index int) store.Origin {
+	if index > 0 && origin.Key != "" {
+		origin.Key += fmt.Sprint("\n", index) // no header has a line break
+	}
+	return origin
+}
+
+// AddBatch makes paused worlds from one config, each with a seed of its own.
+func (h *Host) AddBatch(ctx context.Context, seats []Seat, config world.Config, prefix string) (ids []string, err error) {
 	config.AutoStart = false
-	if err := h.CheckRoomFor(uint64(count * config.GridBytes())); err != nil && config.GridBytes() > 0 {
+	if err := h.CheckRoomFor(uint64(len(seats) * config.GridBytes())); err != nil && config.GridBytes() > 0 {
 		return nil, err
 	}
-	all := make([]*newcomer, count)
-	for i := range all {
+	all := make([]*newcomer, len(seats))
+	for i, seat := range seats {
 		own := config
-		own.SetSeed(config.Seed + uint64(i)*num.GoldenGamma)
+		own.SetSeed(config.Seed + uint64(seat.Index)*num.GoldenGamma)
 		w, err := world.Create(own, h.Pool)
 		if err != nil {
 			return nil, err
 		}
-		all[i] = &newcomer{world: w, Naming: Naming{Name: new(fmt.Sprintf("%s-%d", prefix, i))}}
+		all[i] = &newcomer{world: w, seat: seat, Naming: Naming{Name: new(fmt.Sprintf("%s-%d", prefix, seat.Index))}}
 	}
-	nextID, number := h.nextID, -1
-	if safeInURL.MatchString(prefix) {
-		nextID = func() string {
-			number++
-			return fmt.Sprintf("%s-%04d", prefix, number)
-		}
+	nextID := BatchIDs(prefix)
+	if nextID == nil {
+		nextID = h.nextID
 	}
 	if err := h.add(ctx, all, nextID); err != nil {
 		return nil, err
@@ -83,31 +108,58 @@ func (h *Host) AddBatch(ctx context.Context, count int, config world.Config, pre
 
 // add stores all the worlds or none.
 func (h *Host) add(ctx context.Context, all []*newcomer, nextID func() string) error {
-	if err := h.register(callerOf(ctx), all, nextID); err != nil {
+	if err := h.register(CallerOf(ctx), all, nextID); err != nil {
 		return err
 	}
 	failures := make([]error, len(all))
-	eachAtOnce(len(all), concurrentSyncs, func(i int) {
+	EachAtOnce(len(all), concurrentSyncs, func(i int) {
 		if !all[i].isRepeat {
-			failures[i] = all[i].record()
+			failures[i] = all[i].record(CallerOf(ctx))
 		}
 	})
 	failure := cmp.Or(failures...)
-	for _, n := range all {
-		if failure != nil && !n.isRepeat {
-			_ = n.live.journal.Destroy() // if the store has failed, a restart may find the world
-			n.live.discard()
-		}
+	if failure != nil {
+		EachAtOnce(len(all), concurrentSyncs, func(i int) { all[i].revoke() })
 	}
 	return failure
 }
 
-// record makes the world's first change, for which register took the lock.
-func (n *newcomer) record() error {
+// revoke cannot fail, but if the store has, a restart or another node may find the world.
+func (n *newcomer) revoke() {
+	l := n.live
+	if n.isRepeat || l.damage.Load() == &ErrElsewhere {
+		return
+	}
+	if _ = l.journal.Destroy(); l.host.cluster != nil {
+		_ = l.host.cluster.Withdraw(&Caller{}, l.Identity, l.Log())
+	}
+	l.discard()
+}
+
+// reserve lets readers in once the id is known not to be another node's.
+func (l *Live) reserve(caller *Caller) (err error) {
+	defer l.state.release()
+	if c := l.host.cluster; c != nil {
+		if err = c.Reserve(caller, l.Identity, l.Log()); err != nil {
+			l.Evict()
+		}
+	}
+	return err
+}
+
+// record makes the world's first change, for which register took the locks.
+func (n *newcomer) record(caller *Caller) error {
 	l := n.live
 	defer l.changes.release()
+	if err := l.reserve(caller); err != nil {
+		return err
+	}
+	origin := l.Maker
+	if n.isRestored {
+		origin = store.Origin{Action: store.Ran}
+	}
 	return l.commit(l.write(func(w *world.World) error {
-		if err := l.begin(w, l.Maker, 0); err != nil {
+		if err := l.begin(w, origin, 0); err != nil {
 			return err
 		}
 		for name, value := range n.detail {
@@ -127,9 +179,9 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 	refusal := h.CheckMemory()
 	fresh := make([]*Live, len(all))
 	for i, n := range all { // outside the lock, as a journal starts with a copy of its world
-		identity := store.Identity{ID: n.ID, Name: n.Name, Maker: caller.Origin}
-		if i > 0 && caller.Key != "" {
-			identity.Maker.Key += fmt.Sprint("\n", i) // no header has a line break
+		identity := store.Identity{ID: cmp.Or(n.ID, n.seat.ID), Name: n.Name, Maker: MakerAt(caller.Origin, n.seat.Index)}
+		if n.isRestored {
+			identity = n.journal.Identity
 		}
 		if fresh[i] = h.newLive(identity); n.journal == nil {
 			n.journal = h.keeper.Start(identity, n.world, n.ancestry)
@@ -153,10 +205,16 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 		}
 	}
 	if added := len(slices.DeleteFunc(slices.Clone(all), func(n *newcomer) bool { return n.isRepeat })); added > 0 {
-		if refusal == nil {
-			refusal = cmp.Or(h.checkID(all[0].ID), h.checkCount(caller, added))
+		for i, n := range all {
+			switch id := fresh[i].ID; {
+			case refusal != nil || n.isRepeat:
+			case h.worlds[id] != nil:
+				refusal = Taken(id)
+			default:
+				refusal = checkID(n.ID)
+			}
 		}
-		if refusal != nil {
+		if refusal = cmp.Or(refusal, h.checkCount(caller, added)); refusal != nil {
 			return refusal
 		}
 	}
@@ -167,6 +225,7 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 			}
 			n.live, n.journal.Identity = l, l.Identity
 			l.changes <- struct{}{}
+			l.state <- struct{}{}
 			l.hold(n.journal, n.world)
 			h.list(l)
 		}
@@ -174,25 +233,32 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 	return nil
 }
 
-func (h *Host) checkID(id string) error {
-	switch {
-	case id == "":
-	case !safeInURL.MatchString(id) || id == "import" || id == "from-wdl":
+// Taken returns the error for an id that a world has.
+func Taken(id string) error {
+	return input.Errorf(IDTaken, "id is %q, which is taken; it must be one that no world has", id)
+}
+
+// CheckQuota refuses more worlds to a caller who owns enough.
+func (c *Caller) CheckQuota(owned, added int) error {
+	if c.Worlds > 0 && owned+added > c.Worlds {
+		return input.Errorf(OverQuota, "%q has %d worlds, and %d more would pass its quota of %d; delete some", c.Actor, owned, added, c.Worlds)
+	}
+	return nil
+}
+
+func checkID(id string) error {
+	if id != "" && (!safeInURL.MatchString(id) || id == "import" || id == "from-wdl") {
 		return input.Errorf("bad_request", "id is %q; it must be up to 64 letters, digits and . _ ~ -, start with a letter, a digit or _, and not be the name of a route", input.Shorten(id))
-	case h.worlds[id] != nil:
-		return input.Errorf(IDTaken, "id is %q, which is taken; it must be one that no world has", id)
 	}
 	return nil
 }
 
 func (h *Host) checkCount(caller *Caller, added int) error {
-	switch owned := h.owned[caller.Actor]; {
+	switch {
 	case h.life.Err() != nil:
 		return h.life.Err()
 	case len(h.worlds)+added > h.MaxWorlds:
 		return input.Errorf(TooManyWorlds, "the server holds %d worlds, and %d more would pass its limit of %d; delete some, or raise --max-worlds", len(h.worlds), added, h.MaxWorlds)
-	case caller.Worlds > 0 && owned+added > caller.Worlds:
-		return input.Errorf(OverQuota, "%q has %d worlds, and %d more would pass its quota of %d; delete some", caller.Actor, owned, added, caller.Worlds)
 	}
-	return nil
+	return caller.CheckQuota(h.owned[caller.Actor], added)
 }

@@ -43,7 +43,7 @@ type Exchange struct {
 // small. It calls then before anything else can change the world.
 func (b *Bench) Exchange(ctx context.Context, x *Exchange, then func(*world.World, *board.Board)) error {
 	const mostTicks, mostBytes = 1000, 4 << 20
-	if err := b.acquire(ctx, b.changes); err != nil {
+	if err := b.enter(ctx, b.changes); err != nil {
 		return err
 	}
 	defer b.changes.release()
@@ -55,7 +55,7 @@ func (b *Bench) Exchange(ctx context.Context, x *Exchange, then func(*world.Worl
 				if err := cmp.Or(b.checkUndisturbed(w), w.CheckTick(nil)); err != nil {
 					return err
 				}
-				if err := b.beginFor(callerOf(ctx), w, 1); err != nil {
+				if err := b.beginFor(CallerOf(ctx), w, 1); err != nil {
 					return err
 				}
 			}

@@ -16,7 +16,7 @@ type Frame struct {
 	world.Picture
 	Stats FrameStats `json:"stats"`
 
-	revision uint64
+	Revision uint64 `json:"-"` // differs once the world has changed
 	// JSON returns the frame's encoding, made once however many streams ask.
 	JSON func() ([]byte, error) `json:"-"`
 }
@@ -43,7 +43,7 @@ type SheetFrame struct {
 	*world.Sheet
 	Stats FrameStats `json:"stats"`
 
-	revision uint64
+	Revision uint64 `json:"-"` // differs once the world has changed
 }
 
 // readBriefly is Read that, if the caller has an older frame to repeat, gives up after a second.
@@ -64,8 +64,8 @@ func (l *Live) readBriefly(ctx context.Context, canRepeat bool, read func(w *wor
 // Frame returns the world as it is now.
 func (l *Live) Frame(ctx context.Context) (*Frame, error) {
 	err := l.readBriefly(ctx, l.frame.Load() != nil, func(w *world.World) {
-		if last := l.frame.Load(); last == nil || last.revision != l.revision {
-			f := &Frame{T: "frame", Picture: w.Picture(), Stats: l.stats(w), revision: l.revision}
+		if last := l.frame.Load(); last == nil || last.Revision != l.revision {
+			f := &Frame{T: "frame", Picture: w.Picture(), Stats: l.stats(w), Revision: l.revision}
 			f.JSON = sync.OnceValues(func() ([]byte, error) { return json.Marshal(f) })
 			l.frame.Store(f)
 		}
@@ -73,18 +73,18 @@ func (l *Live) Frame(ctx context.Context) (*Frame, error) {
 	return l.frame.Load(), err
 }
 
-// SheetFrame returns the world as it is now, which is last itself if nothing has changed.
-func (l *Live) SheetFrame(ctx context.Context, options world.SheetOptions, last *SheetFrame) (*SheetFrame, error) {
-	err := l.readBriefly(ctx, last != nil, func(w *world.World) {
-		if last != nil && last.revision == l.revision {
+// SheetFrame returns the world as it is now, or nil if the caller has seen that revision. 0 is none.
+func (l *Live) SheetFrame(ctx context.Context, options world.SheetOptions, seen uint64) (frame *SheetFrame, err error) {
+	err = l.readBriefly(ctx, seen != 0, func(w *world.World) {
+		if seen == l.revision {
 			return
 		}
-		if l.sheet == nil || l.sheet.revision != l.revision || l.sheetOptions != options {
+		if l.sheet == nil || l.sheet.Revision != l.revision || l.sheetOptions != options {
 			l.sheet, l.sheetOptions = l.SheetOf(w, options), options
 		}
-		last = l.sheet
+		frame = l.sheet
 	})
-	return last, err
+	return frame, err
 }
 
 // SheetOf returns a frame of the world or its past. It must be called within Read.

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -15,7 +16,6 @@ import (
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
 	"worldsim/internal/store"
-	"worldsim/internal/world"
 )
 
 // Limits of one host.
@@ -36,10 +36,12 @@ type Host struct {
 	// Retain is the bytes of checkpoints and commands that a durable world keeps.
 	Retain int
 
-	keeper store.Keeper
-	life   context.Context // ends with Close
-	stop   context.CancelFunc
-	memory memoryGuard
+	keeper  store.Keeper
+	cluster Cluster         // nil for a server on its own
+	life    context.Context // ends with Close
+	stop    context.CancelFunc
+	memory  memoryGuard
+	gauge   gauge
 
 	mu        sync.RWMutex // held only to read or change the maps
 	worlds    map[string]*Live
@@ -49,8 +51,8 @@ type Host struct {
 	created   uint64
 	lastMilli int64
 
-	count, recovering atomic.Int64
-	snapshots, ticks  atomic.Uint64
+	count, recovering, busy atomic.Int64
+	snapshots, ticks        atomic.Uint64
 }
 
 // New returns a host with no worlds, and none durable unless Open is called.
@@ -60,6 +62,7 @@ func New(pool *num.Pool) *Host {
 		worlds: map[string]*Live{}, byKey: map[store.Request]*Live{}, owned: map[string]int{}, envs: map[string]*Env{},
 	}
 	h.keeper = store.Keeper{Pool: pool, Budget: h.budget}
+	h.gauge.since = time.Now()
 	h.life, h.stop = context.WithCancel(context.Background())
 	return h
 }
@@ -73,10 +76,11 @@ func (h *Host) Count() int { return int(h.count.Load()) }
 // Ticks returns how many ticks the live worlds have taken since the start.
 func (h *Host) Ticks() uint64 { return h.ticks.Load() }
 
+const counterRange = 1 << 20
+
 // nextID returns 13 hex digits of Unix milliseconds and 5 of a counter, so that ids sort by
 // age. The caller holds mu.
 func (h *Host) nextID() string {
-	const counterRange = 1 << 20
 	if h.created++; h.created%counterRange == 0 {
 		h.lastMilli++
 	}
@@ -121,9 +125,9 @@ func (h *Host) Find(id string) (*Live, error) {
 
 // Delete removes the world at once, even in the middle of a step, and even if it is damaged.
 func (l *Live) Delete(ctx context.Context) error {
-	err := l.Await(ctx)
+	err := cmp.Or(l.host.lease(), l.Await(ctx))
 	switch {
-	case isCancellation(err):
+	case err != nil && !input.HasCode(err, store.Damaged):
 	case l.journal == nil:
 		err = l.recovery.found.Destroy()
 	default:
@@ -132,11 +136,17 @@ func (l *Live) Delete(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !l.discard() {
+	if c := l.host.cluster; c != nil {
+		if err := c.Withdraw(CallerOf(ctx), l.Identity, l.Log()); err != nil {
+			l.Evict()
+			return err
+		}
+	}
+	if !l.discard() && l.host.cluster == nil {
 		return NoSuchWorld(l.ID)
 	}
 	if l.IsDurable(ctx) {
-		slog.Info("a world was deleted", "world", l.ID, "actor", callerOf(ctx).Actor)
+		slog.Info("a world was deleted", "world", l.ID, "actor", CallerOf(ctx).Actor)
 	}
 	return nil
 }
@@ -168,7 +178,7 @@ func (h *Host) Worlds() []*Live {
 	return lives
 }
 
-// Summaries returns worlds in brief. One in the middle of a long tick is shown as it was last seen.
+// Summaries returns worlds in brief, less any that have gone. One in the middle of a long tick is shown as it was last seen.
 func Summaries(ctx context.Context, lives []*Live) ([]Summary, error) {
 	for _, l := range lives {
 		if err := l.Await(ctx); isCancellation(err) {
@@ -184,9 +194,13 @@ func Summaries(ctx context.Context, lives []*Live) ([]Summary, error) {
 			patience = ctx
 		}
 		_, _ = l.Summary(patience) // on failure the last one stands
-		if damage := l.Await(ctx); damage != nil {
-			summaries = append(summaries, Summary{ID: l.ID, Name: l.Name, Status: world.Status{Paused: true}, Durable: true, Owner: l.Maker.Actor, Damaged: damage.Error()})
-		} else if seen := l.seen.Load(); seen != nil {
+		switch damage, seen := l.Await(ctx), l.seen.Load(); {
+		case input.HasCode(damage, Elsewhere):
+		case damage != nil:
+			closed := Closed(l.Identity, true, l.host.nodeName())
+			closed.Damaged = damage.Error()
+			summaries = append(summaries, closed)
+		case seen != nil:
 			summaries = append(summaries, *seen)
 		}
 	}

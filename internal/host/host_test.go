@@ -147,7 +147,7 @@ func TestIDsSortByAge(t *testing.T) {
 
 func TestBatchOfOneBallWorldsFitsIn100MB(t *testing.T) {
 	h := New(nil)
-	ids, err := h.AddBatch(t.Context(), 4096, world.DefaultConfig(), "env")
+	ids, err := h.AddBatch(t.Context(), make([]Seat, 4096), world.DefaultConfig(), "env")
 	events, _ := world.ParseEvents(`[{"type": "spawn_sphere", "pos": [0, 0.1, 0], "radius": 0.1}]`)
 	for i := 0; i < len(ids) && err == nil; i++ {
 		l, _ := h.Find(ids[i])

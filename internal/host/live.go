@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"sync/atomic"
 
 	"worldsim/internal/store"
@@ -39,7 +40,8 @@ type Live struct {
 }
 
 func (h *Host) newLive(identity store.Identity) *Live {
-	return &Live{Identity: identity, host: h, changes: make(lock, 1), state: make(lock, 1), deleted: make(chan struct{})}
+	first := rand.Uint64()>>1 + 1 // so that a stream that follows a world to another node does not take it for unchanged
+	return &Live{Identity: identity, host: h, changes: make(lock, 1), state: make(lock, 1), deleted: make(chan struct{}), revision: first}
 }
 
 // hold gives a new Live its world, before anything can read it.
@@ -55,8 +57,13 @@ func (l *Live) close() {
 	}
 }
 
-// Deleted is closed when the world is deleted.
-func (l *Live) Deleted() <-chan struct{} { return l.deleted }
+// gone returns the error of a world that has been deleted or evicted.
+func (l *Live) gone() error {
+	if l.damage.Load() == &ErrElsewhere {
+		return ErrElsewhere
+	}
+	return NoSuchWorld(l.ID)
+}
 
 // acquire first waits for a world that is being recovered.
 func (l *Live) acquire(ctx context.Context, k lock) error {
@@ -69,20 +76,35 @@ func (l *Live) acquire(ctx context.Context, k lock) error {
 		err = errDeleted
 	}
 	if errors.Is(err, errDeleted) {
-		return NoSuchWorld(l.ID)
+		return l.gone()
+	}
+	return err
+}
+
+// enter is acquire for a client, whom a node may answer only while it has its lease.
+func (l *Live) enter(ctx context.Context, k lock) error {
+	if err := l.host.lease(); err != nil {
+		return err
+	}
+	if err := l.acquire(ctx, k); err != nil {
+		return err
+	}
+	err := l.host.lease()
+	if err != nil {
+		k.release()
 	}
 	return err
 }
 
 // Read runs a function that only looks at the world.
 func (l *Live) Read(ctx context.Context, read func(w *world.World) error) error {
-	if err := l.acquire(ctx, l.state); err != nil {
+	if err := l.enter(ctx, l.state); err != nil {
 		return err
 	}
 	defer l.state.release()
 	err := read(l.current.Load())
 	if isClosed(l.deleted) { // its work may have been cut short
-		return NoSuchWorld(l.ID)
+		return l.gone()
 	}
 	return err
 }
@@ -97,8 +119,14 @@ type Summary struct {
 	EarliestTick uint64  `json:"earliest_tick" doc:"The first that at_tick can reopen"`
 	Archived     bool    `json:"archived,omitempty" doc:"It can be read, forked and deleted, and never changes"`
 	Owner        string  `json:"owner,omitempty" doc:"The actor that made it"`
-	Stalled      string  `json:"stalled,omitempty" doc:"Why a running world waits, such as a full disk"`
+	Node         string  `json:"node,omitempty" doc:"The node of a cluster that has it"`
+	Stalled      string  `json:"stalled,omitempty" doc:"Why a running world waits, such as a full disk, or why no node serves a world"`
 	Damaged      string  `json:"damaged,omitempty" doc:"Why it cannot be opened. The rest then means nothing"`
+}
+
+// Closed returns what is known of a world that cannot be read.
+func Closed(identity store.Identity, durable bool, node string) Summary {
+	return Summary{ID: identity.ID, Name: identity.Name, Status: world.Status{Paused: true}, Durable: durable, Owner: identity.Maker.Actor, Node: node}
 }
 
 // Summarise returns the world, or its past, in brief. It must be called within Read, Change or Step.
@@ -106,6 +134,7 @@ func (l *Live) Summarise(w *world.World) Summary {
 	summary := Summary{
 		ID: l.ID, Name: l.Name, Status: w.Status(), AchievedRate: l.clock.achievedRate(w),
 		Durable: l.journal.Durable(), EarliestTick: l.journal.Earliest(), Archived: l.journal.Archived, Owner: l.Maker.Actor, Stalled: l.clock.stalled,
+		Node: l.host.nodeName(),
 	}
 	if w == l.current.Load() {
 		l.seen.Store(&summary)

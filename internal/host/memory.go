@@ -21,6 +21,12 @@ func heapBytes() uint64 {
 	return sample[0].Value.Uint64()
 }
 
+// HeapMB returns what the process holds.
+func HeapMB() int { return int(heapBytes() / 1e6) }
+
+// IsFull reports whether the host is at its limit of worlds or of memory.
+func (h *Host) IsFull() bool { return h.Count() >= h.MaxWorlds || h.CheckMemory() != nil }
+
 // CheckMemory refuses to let anything grow while the process holds more than MaxMemory.
 func (h *Host) CheckMemory() error { return h.CheckRoomFor(0) }
 

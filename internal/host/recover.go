@@ -37,7 +37,7 @@ func (h *Host) Open(s *store.Store) error {
 	h.recovering.Store(int64(len(lives)))
 	go func() {
 		start := time.Now()
-		eachAtOnce(len(lives), 2*h.Pool.Threads(), func(i int) { lives[i].recovery.start.Do(lives[i].recover) })
+		EachAtOnce(len(lives), 2*h.Pool.Threads(), func(i int) { lives[i].recovery.start.Do(lives[i].recover) })
 		if len(lives) > 0 && h.life.Err() == nil {
 			slog.Info("the worlds are recovered", "worlds", len(lives), "seconds", time.Since(start).Seconds())
 		}
@@ -112,7 +112,7 @@ func (h *Host) Close() error {
 		e.close()
 	}
 	lives := slices.Collect(maps.Values(worlds))
-	eachAtOnce(len(lives), concurrentSyncs, func(i int) { lives[i].retire() })
+	EachAtOnce(len(lives), concurrentSyncs, func(i int) { lives[i].retire() })
 	return h.Store().Close()
 }
 

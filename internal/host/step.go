@@ -45,11 +45,11 @@ type stepping struct {
 // Step queues events, takes exactly that many ticks, and calls then before anything else can change
 // the world. A step that is refused, that cannot be stored, or whose caller leaves, changes nothing.
 func (l *Live) Step(ctx context.Context, order Order, then func(*world.World, Stepped)) error {
-	if err := l.acquire(ctx, l.changes); err != nil {
+	if err := l.enter(ctx, l.changes); err != nil {
 		return err
 	}
 	defer l.changes.release()
-	s := stepping{Live: l, caller: callerOf(ctx), Order: order}
+	s := stepping{Live: l, caller: CallerOf(ctx), Order: order}
 	if receipt, err := l.answerAgain(s.caller, &s.out); receipt != nil {
 		if err != nil {
 			return err

@@ -46,6 +46,9 @@ func (k *Keeper) Worlds() (found []*Found, err error) {
 	return found, nil
 }
 
+// Key names its log.
+func (f *Found) Key() string { return f.key }
+
 func (f *Found) damaged(cause error) error {
 	if input.HasCode(cause, Unavailable) {
 		return cause

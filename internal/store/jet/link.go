@@ -53,11 +53,12 @@ func Dial(urls, node string, security Security) *Link {
 
 // Peer says how to run a NATS server that is one of a cluster's.
 type Peer struct {
-	Node    string
-	Listen  string   // HOST:PORT
-	Peers   []string // likewise
-	Data    string
-	Reserve uint64 // bytes of free disk under which writes are refused
+	Node      string
+	Listen    string   // HOST:PORT
+	Advertise string   // where the others reach that, if it is elsewhere
+	Peers     []string // likewise
+	Data      string
+	Reserve   uint64 // bytes of free disk under which writes are refused
 	Security
 }
 
@@ -92,7 +93,7 @@ func (p *Peer) options() (*server.Options, error) {
 		// NATS starts no routes unless it listens for clients too. Only this process knows the token.
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: rand.Text(),
 		Cluster: server.ClusterOpts{
-			Name: "worldsim", Host: host, Port: port, NoAdvertise: true, TLSConfig: p.TLS, TLSTimeout: 5, ConnectRetries: 30,
+			Name: "worldsim", Host: host, Port: port, Advertise: p.Advertise, NoAdvertise: true, TLSConfig: p.TLS, TLSTimeout: 5, ConnectRetries: 30,
 			PingInterval: 2 * time.Second, MaxPingsOut: 3, // so that a link that was cut is made anew soon after it heals
 			Compression: server.CompressionOpts{Mode: server.CompressionOff},
 		},
