@@ -1,25 +1,19 @@
-"""HTTP over connections that stay open."""
+"""Requests to a server, or to whichever node of a cluster answers."""
 
 from __future__ import annotations
 
-import contextlib
-import http.client
 import json
 import os
-import select
-import shutil
-import socket
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any
-from urllib.parse import quote, unquote, urlsplit
+from typing import IO, Any, Union
+from urllib.parse import quote, urlsplit
 
-from ._errors import WorldSimError, warn_of
+from ._errors import WorldSimError
+from ._node import Setback, refusal
+from ._retry import FAILOVER_SECONDS, Nodes, Tries
 
-_NETWORK_FAILURES = (OSError, http.client.HTTPException)
-_PASSING_CODES = ("connection_failed", "shutting_down", "storage_unavailable")
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 3.2  # s
+Urls = Union[str, Sequence[str]]
 
 
 def path_of(*segments: str) -> str:
@@ -46,80 +40,56 @@ def to_json(value: Any) -> str:
     return json.dumps(value, default=_plain)
 
 
-def _refusal(status: int, content: bytes) -> WorldSimError:
-    body: Any = content.decode(errors="replace")
+def _is_url(text: str) -> bool:
     try:
-        body = json.loads(body)
-        return WorldSimError(status, body["error"]["code"], body["error"]["message"], body)
-    except (ValueError, TypeError, KeyError):
-        return WorldSimError(status, "http_error", f"the reply is not WorldSim's: {body!r:.200}", body)
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and " " not in text
+    except ValueError:  # such as a port that is no number
+        return False
 
 
-def _was_dropped(connection: socket.socket) -> bool:
-    """An idle connection has something to read only if the server has closed it."""
-    if not hasattr(select, "poll"):  # Windows
-        return bool(select.select([connection], [], [], 0)[0])
-    poller = select.poll()
-    poller.register(connection, select.POLLIN)
-    return bool(poller.poll(0))
-
-
-class _Saving:
-    """A file whose failure is not taken for the network's."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-
-    def write(self, data: bytes) -> int:
-        try:
-            return self._file.write(data)
-        except OSError as cause:
-            raise WorldSimError(0, "write_failed", f"cannot write {self._file.name}: {cause}") from None
+def _split_urls(base_url: Urls) -> list[str]:
+    given = base_url.split(",") if isinstance(base_url, str) else base_url
+    urls = [str(url).strip().rstrip("/") for url in given] if isinstance(given, Sequence) else []
+    wrong = [url for url in urls if not _is_url(url)]
+    if wrong or not urls:
+        found = f"has {wrong[0]!r}" if len(urls) > 1 else f"is {base_url!r}"
+        raise ValueError(
+            f"base_url {found}; it must be like 'http://127.0.0.1:8090', or several such in a list or with commas"
+        )
+    return urls
 
 
 class Transport:
     """Safe to share between threads, and to use after a fork."""
 
-    def __init__(self, base_url: str, timeout: float | None, token: str | None = None, retries: int = 0) -> None:
-        self._idle: list[tuple[int, http.client.HTTPConnection]] = []  # each with the process that opened it
-        self.base_url, self.timeout = base_url.rstrip("/"), timeout
+    def __init__(self, base_url: Urls, timeout: float | None, token: str | None = None, retries: int = 0) -> None:
+        self.urls = _split_urls(base_url)
+        self._nodes = Nodes(self.urls)
+        self.timeout, self.patience = timeout, FAILOVER_SECONDS
         self.token, self.retries = (os.environ.get("WORLDSIM_TOKEN", "") if token is None else token).strip(), retries
-        self._was_reached = False
-        self._url = urlsplit(self.base_url)
-        if self._url.scheme not in ("http", "https") or not self._url.hostname:
-            raise ValueError(f"base_url is {base_url!r}; it must be like 'http://127.0.0.1:8090'")
         if not (self.token.isascii() and self.token.isprintable()):
             raise ValueError("token has a character that no token has; it must be as `worldsim tokens` printed it")
         if not (isinstance(retries, int) and retries >= 0):
             raise ValueError(f"retries is {retries!r}; it must be a whole number, 0 or more")
 
+    @property
+    def base_url(self) -> str:
+        return self._nodes.current.url
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Transport, (self.base_url, self.timeout, self.token, self.retries)
+        return Transport, (self.urls, self.timeout, self.token, self.retries)
 
     def __del__(self) -> None:
-        self.close()
+        if hasattr(self, "_nodes"):  # it has none if its URLs were refused
+            self.close()
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop()[1].close()
+        for node in self._nodes.all:
+            node.close()
 
-    def _connection(self) -> http.client.HTTPConnection:
-        while True:
-            try:
-                owner, connection = self._idle.pop()
-            except IndexError:
-                kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
-                return kind(self._url.netloc, timeout=self.timeout)
-            if owner == os.getpid() and connection.timeout == self.timeout and not _was_dropped(connection.sock):
-                return connection
-            connection.close()
-
-    def _unreachable(self, cause: Exception) -> WorldSimError:
-        if isinstance(cause, socket.timeout):
-            message = f"{self.base_url} did not answer within {self.timeout} s; a long step needs a larger timeout"
-        else:
-            message = f"cannot reach {self.base_url} ({cause}); start `worldsim serve`, or use worldsim.launch()"
-        return WorldSimError(0, "connection_failed", message)
+    def _tries(self, path: str) -> Tries:
+        return Tries(self._nodes, path, self.retries, self.patience)
 
     def _headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.token}"} if self.token else {}
@@ -136,7 +106,7 @@ class Transport:
     ) -> bytes:
         """Return the body of a successful reply, or write it into a file. Warnings in its headers become Python's.
 
-        A request is sent again if a server that has answered before drops it. Its key keeps it from applying twice.
+        A request that fails may be sent again, as `Tries` decides. Its key keeps it from applying twice.
         """
         headers = {**self._headers(), **(headers or {})}
         if body:
@@ -144,45 +114,16 @@ class Transport:
             headers.update({"Content-Type": media, "Content-Length": str(size)})
         if self.retries and method != "GET":
             headers.setdefault("Idempotency-Key", os.urandom(12).hex())
-        for attempt in range(self.retries):
+        tries = self._tries(path)
+        while True:
             try:
-                return self._exchange(method, path, body, headers, into)
-            except WorldSimError as failure:
-                timed_out = isinstance(failure.__context__, socket.timeout)  # the same step would take as long again
-                if failure.code not in _PASSING_CODES or timed_out or not self._was_reached:
-                    raise
-            time.sleep(min(_FIRST_PAUSE * 4**attempt, _LONGEST_PAUSE))
+                return tries.node.exchange(method, path, body, headers, into, self.timeout)
+            except Setback as setback:
+                tries.recover(setback)
             if body and not isinstance(body, bytes):
                 body.seek(0)
             if into is not None:
                 into.truncate(into.seek(0))
-        return self._exchange(method, path, body, headers, into)
-
-    def _exchange(
-        self, method: str, path: str, body: bytes | IO[bytes] | None, headers: dict[str, str], into: IO[bytes] | None
-    ) -> bytes:
-        connection = self._connection()
-        try:
-            if connection.sock is None:
-                connection.connect()
-            self._was_reached = True
-            with contextlib.suppress(BrokenPipeError, ConnectionResetError):  # a refusal may have come before the end
-                connection.request(method, self._url.path + path, body, headers)
-            response = connection.getresponse()
-            if into is not None and response.status == http.client.OK:
-                shutil.copyfileobj(response, _Saving(into))
-            content = response.read()
-        except BaseException as cause:  # after Ctrl-C too, the reply would be taken for the next request's
-            connection.close()
-            if isinstance(cause, _NETWORK_FAILURES):
-                raise self._unreachable(cause) from None
-            raise
-        if connection.sock is not None:
-            self._idle.append((os.getpid(), connection))
-        if not 200 <= response.status < 300:
-            raise _refusal(response.status, content)
-        warn_of(map(unquote, response.headers.get_all("Worldsim-Warning", ())))
-        return content
 
     def json(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Send the keys that are not None, and return the reply."""
@@ -191,7 +132,7 @@ class Transport:
         try:
             reply: dict[str, Any] = json.loads(content)
         except ValueError:
-            raise _refusal(200, content) from None
+            raise refusal(200, content) from None
         return reply
 
     def download(self, path: str, destination: str | os.PathLike[str]) -> None:
@@ -205,18 +146,24 @@ class Transport:
             draft.unlink(missing_ok=True)
 
     def events(self, path: str) -> Iterator[dict[str, Any]]:
-        """Yield server-sent events until the server ends them."""
-        connection = self._connection()
-        try:
-            connection.request("GET", self._url.path + path, headers={"Accept": "text/event-stream", **self._headers()})
-            with connection.getresponse() as response:
-                if response.status != http.client.OK:
-                    raise _refusal(response.status, response.read())
-                line = b""
-                while piece := response.read1():  # unlike readline, this fails if the stream is cut
-                    *lines, line = (line + piece).split(b"\n")
-                    yield from (json.loads(whole[5:]) for whole in lines if whole.startswith(b"data:"))
-        except _NETWORK_FAILURES as cause:
-            raise self._unreachable(cause) from None
-        finally:
-            connection.close()
+        """Yield a world's server-sent events until it is deleted.
+
+        A server also ends the stream when it stops or the world moves, so only asking again tells which it was.
+        """
+        tries, has_ended = self._tries(path), False
+        while True:
+            node, is_empty = tries.node, True
+            try:
+                for event in node.events(path, self._headers(), self.timeout):
+                    tries, has_ended, is_empty = self._tries(path), False, False
+                    tries.node = node
+                    yield event
+                if not self.retries:
+                    return
+                has_ended = True
+                if is_empty:
+                    raise Setback(WorldSimError(0, "connection_failed", f"{node.url} ended the stream with no frame"))
+            except Setback as setback:
+                if has_ended and setback.error.code == "world_not_found":
+                    return
+                tries.recover(setback)

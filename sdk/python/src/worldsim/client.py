@@ -14,7 +14,7 @@ from ._errors import WorldSimError, warn_of
 from ._robot import RobotModel
 from ._robot_files import RobotFile, robot_source
 from ._scene import Scene, scene_text
-from ._transport import Transport, path_of, with_query
+from ._transport import Transport, Urls, path_of, with_query
 from ._world import World
 
 if TYPE_CHECKING:
@@ -35,15 +35,19 @@ class Client:
     The connection stays open between calls, and threads may share a client. `timeout` is in
     seconds, and None waits for ever. `token` is `WORLDSIM_TOKEN` by default. A request that the
     server drops is sent again up to `retries` times, and is never applied twice.
+
+    `base_url` may name several nodes of a cluster, in a list or with commas. The client keeps to one
+    while it works, and otherwise tries them in turn for 30 s, unless `retries` is 0.
     """
 
     def __init__(
-        self, base_url: str = DEFAULT_URL, timeout: float | None = 12.0, *, token: str | None = None, retries: int = 4
+        self, base_url: Urls = DEFAULT_URL, timeout: float | None = 12.0, *, token: str | None = None, retries: int = 4
     ) -> None:
         self._http = Transport(base_url, timeout, token, retries)
 
     @property
     def base_url(self) -> str:
+        """Of the node that is in use."""
         return self._http.base_url
 
     @property
@@ -55,7 +59,7 @@ class Client:
         self._http.timeout = seconds
 
     def __repr__(self) -> str:
-        return f"Client({self.base_url!r})"
+        return f"Client({','.join(self._http.urls)!r})"
 
     def __enter__(self: _Client) -> _Client:
         return self
@@ -182,6 +186,14 @@ class Client:
 
     def fork(self, wid: str, name: str | None = None, *, at_tick: int | None = None) -> Reply:
         return self._post(wid, "fork", name=name, at_tick=at_tick)
+
+    def cluster(self) -> Reply:
+        """Return the nodes and their load. A standalone server has `clustered` false."""
+        return self._http.json("GET", "/v1/cluster")
+
+    def migrate(self, wid: str, node: str) -> Reply:
+        """Move a world to the node of that name, and return its summary."""
+        return self._post(wid, "migrate", node=node)
 
     def watch(self, wid: str, max_frames: int | None = None) -> Iterator[Reply]:
         """Yield frames as they come, until there are enough or the world is deleted."""

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ._errors import warn_of
+from ._transport import Urls
 from .client import DEFAULT_URL, Client
 
 __all__ = ["BatchTrainer"]
@@ -15,7 +16,7 @@ __all__ = ["BatchTrainer"]
 class BatchTrainer:
     """The batch routes. `ticks` is another name for `ticks_per_world`."""
 
-    def __init__(self, base_url: str = DEFAULT_URL) -> None:
+    def __init__(self, base_url: Urls = DEFAULT_URL) -> None:
         self.client = Client(base_url)
 
     def _post(self, route: str, **body: Any) -> dict[str, Any]:

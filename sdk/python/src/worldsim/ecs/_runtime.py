@@ -9,6 +9,7 @@ import uuid
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from .._transport import Urls
 from ._component import check_same, is_like, kinds_named, stored_fields
 from ._core import Core, turns
 from ._gate import Quotas
@@ -27,7 +28,7 @@ class Runtime:
     Without `base_url` it starts a private server, whose worlds are in a temporary folder.
     """
 
-    def __init__(self, base_url: str | None = None, *, token: str | None = None) -> None:
+    def __init__(self, base_url: Urls | None = None, *, token: str | None = None) -> None:
         self._default: Server | None = None if base_url is None else Server(base_url, token)
         self._servers: list[Server] = []
         self._cores: dict[str, Core] = {}
@@ -37,7 +38,7 @@ class Runtime:
         self._sync: SyncRuntime | None = None
 
     @classmethod
-    def sync(cls, base_url: str | None = None, *, token: str | None = None) -> SyncRuntime:
+    def sync(cls, base_url: Urls | None = None, *, token: str | None = None) -> SyncRuntime:
         from ._sync import SyncRuntime  # it wraps this module
 
         return SyncRuntime(cls(base_url, token=token))

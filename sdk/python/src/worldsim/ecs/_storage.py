@@ -14,6 +14,7 @@ from typing import IO, Union
 
 from .._errors import WorldSimError
 from .._server import launch
+from .._transport import Urls
 from ..client import Client
 from ._models import StorageConfig
 
@@ -25,7 +26,7 @@ _TAKEOVER_SECONDS = 30
 class Server:
     """One that is running already."""
 
-    def __init__(self, base_url: str, token: str | None) -> None:
+    def __init__(self, base_url: Urls, token: str | None) -> None:
         self._client = Client(base_url, timeout=None, token=token)
 
     def client(self) -> Client:

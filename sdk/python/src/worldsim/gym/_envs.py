@@ -16,6 +16,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from .._errors import warn_of
+from .._transport import Urls
 from ._slots import Flags, Observations, Slots, check_render_mode
 from ._task import Task
 
@@ -44,7 +45,7 @@ class TaskEnv(gymnasium.Env[Observations, Any]):
         self,
         task: Task,
         *,
-        base_url: str | None = None,
+        base_url: Urls | None = None,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
     ) -> None:
@@ -94,7 +95,7 @@ class TaskVectorEnv(VectorEnv[Observations, NDArray[Any], NDArray[Any]]):
         task: Task,
         num_envs: int = 1,
         *,
-        base_url: str | None = None,
+        base_url: Urls | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WorldSimError
+from .._transport import Urls
 from ..client import Client
 
 _RACES = "/v1/polytrack/races"
@@ -31,7 +32,7 @@ class PolyTrackEnv(gymnasium.Env[NDArray[np.float32], Any]):
         self,
         track: str | os.PathLike[str],
         *,
-        base_url: str = "http://127.0.0.1:8090",
+        base_url: Urls = "http://127.0.0.1:8090",
         token: str | None = None,
         frames: int = 20,
     ) -> None:

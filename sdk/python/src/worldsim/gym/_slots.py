@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._errors import WorldSimError, warn_of
 from .._server import SharedServer
-from .._transport import Transport, path_of, to_json, with_query
+from .._transport import Transport, Urls, path_of, to_json, with_query
 from ._task import Task
 
 Observations = NDArray[np.float32]
@@ -51,7 +51,7 @@ def fetch_rgb(http: Transport, path: str, **query: Any) -> NDArray[np.uint8]:
 def _release(owner: int, http: Transport, path: str, server: SharedServer | None) -> None:
     if os.getpid() != owner:
         return
-    http.timeout = _DELETE_SECONDS
+    http.timeout = http.patience = _DELETE_SECONDS
     with contextlib.suppress(WorldSimError):  # a server that has gone holds nothing
         http.json("DELETE", path)
     http.close()
@@ -62,11 +62,11 @@ def _release(owner: int, http: Transport, path: str, server: SharedServer | None
 class Slots:
     """Some environments of one task on a server. They are deleted by `close()`, or with this object."""
 
-    def __init__(self, task: Task, count: int, autoreset: str, base_url: str | None) -> None:
+    def __init__(self, task: Task, count: int, autoreset: str, base_url: Urls | None) -> None:
         request = {"task": task._definition(), "count": count, "autoreset": autoreset}
         server = SharedServer() if base_url is None else None
         try:
-            self._http = Transport(server.url, None, "") if server else Transport(str(base_url), None, retries=4)
+            self._http = Transport(server.url, None, "") if server else Transport(base_url or "", None, retries=4)
             created = self._http.json("POST", "/v1/envs?strict=true", request)
         except BaseException:
             if server is not None:

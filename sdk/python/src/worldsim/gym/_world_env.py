@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._columns import Columns
 from .._errors import WorldSimError, warn_of
-from .._transport import path_of, to_json
+from .._transport import Urls, path_of, to_json
 from ..client import DEFAULT_URL, Client
 from ._slots import Observations, check_render_mode, fetch_rgb
 
@@ -30,7 +30,7 @@ class WorldSimEnv(gymnasium.Env[Observations, NDArray[np.float32]]):
 
     def __init__(
         self,
-        base_url: str = DEFAULT_URL,
+        base_url: Urls = DEFAULT_URL,
         config: Mapping[str, Any] | None = None,
         initial_events: Sequence[Mapping[str, Any]] | None = None,
         body_slots: int = 2,
