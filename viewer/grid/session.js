@@ -22,7 +22,7 @@ import { Stream } from "../stream.js";
  * @property {boolean} two_state
  * @property {number} max_workers
  * @property {{row: number, col: number, rows: number, cols: number, stride: number}} window what levels holds
- * @property {{row: number, rows: number, step_ms: number, halo_ms: number}[]} strips
+ * @property {{row: number, rows: number, step_ms: number, halo_ms: number, node?: string}[]} strips
  * @property {Uint8Array} palette
  * @property {Uint8Array} levels
  */

@@ -50,7 +50,7 @@ export function addWorkers(session, board) {
       strips.length === max_workers,
       String(!!stats.chaos),
     ];
-    const rows = /** @type {((typeof strips)[number] & {node?: string})[]} */ (strips)
+    const rows = strips
       .slice(0, MOST_LISTED)
       .map(({ row, rows, step_ms, halo_ms, node }) => [
         `${row}–${row + rows - 1}`,
