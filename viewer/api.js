@@ -7,7 +7,7 @@ import { askForToken, authorization } from "./token.js";
 /** @typedef {{name: string, color: number[]}} Material */
 
 /**
- * Returns a route's response, or throws its error.
+ * Returns a route's response, or throws its error, whose cause is the status.
  * @param {string} method
  * @param {string} path under /v1
  * @param {object} [body]
@@ -19,7 +19,7 @@ export async function send(method, path, body) {
     },
   );
   if (response.status === 401) askForToken();
-  if (!response.ok) throw new Error((await response.json()).error.message);
+  if (!response.ok) throw new Error((await response.json()).error.message, { cause: response.status });
   return response;
 }
 

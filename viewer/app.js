@@ -5,6 +5,7 @@ import { addDashboard } from "./board/dashboard.js";
 import { attempt } from "./dom.js";
 import { addKeys } from "./keys.js";
 import { Lab } from "./lab.js";
+import { addCluster } from "./panels/cluster.js";
 import { addDisplay } from "./panels/display.js";
 import { addDriving } from "./panels/driving.js";
 import { addEditor } from "./panels/editor.js";
@@ -37,6 +38,7 @@ for (const add of [
   addInspector,
   addPlot,
   addWorldPanel,
+  addCluster,
   addKeys,
 ])
   add(lab);

@@ -3,6 +3,7 @@
 import { call, gridPageOf, listWorlds, untilReached } from "../api.js";
 import { attempt, button, byId, element, toast } from "../dom.js";
 import { number } from "../format.js";
+import { addCluster } from "../panels/cluster.js";
 import { addWorldMenu } from "../panels/picker.js";
 import { addTimeline } from "../panels/timeline.js";
 import { Board } from "./board.js";
@@ -68,6 +69,7 @@ if (world) {
   addRule(session, rules, world.config.systems.grid?.rule);
   addFiles(session, board);
   addWorkers(session, board);
+  addCluster(session);
 } else {
   byId("panes").append(element("p", { className: "notice" }, "No world has a grid yet. “New grid” makes one."));
 }
