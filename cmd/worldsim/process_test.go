@@ -110,7 +110,7 @@ func (p *process) text(call, body string, headers ...string) string {
 // brief is the parts of replies that these tests read.
 type brief struct {
 	ID, Hash, Damaged, Node string
-	Tick, Bodies            int
+	Tick, Bodies, Fluid     int
 	State                   *brief
 	Worlds                  []brief
 }

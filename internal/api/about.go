@@ -63,7 +63,7 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"robots": world.MaxRobots, "robot_links": blueprint.MaxLinks - 1, "robot_dofs": blueprint.MaxDofs, "robot_solids": blueprint.MaxSolids, "xml_elements": markup.MaxElements,
 			"mesh_vertices": collide.MaxMeshVertices, "mesh_triangles": collide.MaxMeshTriangles,
 		},
-		NotBuilt: []string{},
+		NotBuilt: []string{"rebalancing a cluster", "an emulated ESP32", "SPI devices", "a DAC"},
 		Threads:  c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
 	}, nil
 }

@@ -47,6 +47,8 @@ func (n *Node) enter(ctx context.Context, fresh Entry) (revision uint64, err err
 	for hasSynced := false; ; {
 		old := n.entry(fresh.Key())
 		switch {
+		case old.exists() && fresh.Maker.Key != "" && old.Maker.Request() == fresh.Maker.Request():
+			return 0, host.ErrElsewhere // the next try is answered with that world
 		case old.exists() && hasSynced:
 			return 0, host.Taken(fresh.ID)
 		case old.exists():

@@ -2,11 +2,13 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"math/rand/v2"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/store"
+	"worldsim/internal/world"
 )
 
 // Error codes of a cluster.
@@ -159,10 +161,13 @@ func (l *Live) HandOver(ctx context.Context, send func(archive []byte) error, tr
 func (l *Live) sendWhole(send func(archive []byte) error) error {
 	var archive bytes.Buffer
 	to := store.NewExporter(&archive)
-	if err := l.Export(context.Background(), to); err != nil {
-		return err
-	}
-	if err := to.Close(); err != nil {
+	var present *world.World
+	err := l.WithView(context.Background(), func(w *world.World) error {
+		present = w.Clone()
+		present.RecordErrors(w.EventErrors()...) // which a copy leaves behind
+		return nil
+	}, func(v *store.View) error { return to.Add(v, present) })
+	if err = cmp.Or(err, to.Close()); err != nil {
 		return err
 	}
 	return send(archive.Bytes())

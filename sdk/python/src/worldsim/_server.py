@@ -38,9 +38,9 @@ def _find_binary() -> str:
 class _Process:
     """A server that exits when its standard input closes, which the system sees to however Python ends."""
 
-    def __init__(self, flags: list[str]) -> None:
+    def __init__(self, flags: list[str], subcommand: str = "serve") -> None:
         self._owner = os.getpid()
-        command = [_find_binary(), "serve", "--exit-with-stdin", *flags]
+        command = [_find_binary(), subcommand, "--exit-with-stdin", *flags]
         with tempfile.TemporaryFile() as errors:
             try:  # in a session of its own, so that Ctrl-C in a notebook does not lose the worlds
                 self._popen = subprocess.Popen(
