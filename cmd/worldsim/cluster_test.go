@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -29,7 +30,7 @@ import (
 func TestCluster(t *testing.T) {
 	together(t, map[string]func(*testing.T){
 		"as one server": testAnswersAsOneServer, "work outlives a node": testWorkOutlivesANode, "numerics": testOtherNumerics,
-		"guarded": testGuardedCluster, "disk": testDiskIsFreed,
+		"guarded": testGuardedCluster, "disk": testDiskIsFreed, "in transit": testWorldsInTransit,
 	})
 }
 
@@ -129,7 +130,13 @@ func testAnswersAsOneServer(t *testing.T) {
 	w.same("POST /v1/batch/step", `{"ids": ["one", "none"], "ticks_per_world": 5}`)
 	w.succeed("POST /v1/batch/transition", `{"transitions": [{"id": "env-0004", "events": [`+jelly+`]}, {"id": "env-0003"}, {"id": "env-0002", "events": [`+namedBall+`]}], "ticks_per_world": 2}`)
 
-	w.succeed("POST /v1/envs", pushTask)
+	for i := range 80 { // the first comes again, to another node, after more keys than a head lists
+		w.succeed("POST /v1/batch/step", `{"ids": ["one", "env-0003", "env-0005"], "ticks_per_world": 1}`, "Idempotency-Key", fmt.Sprint("batch ", i%79))
+	}
+
+	for range nodeNames {
+		w.succeed("POST /v1/envs", pushTask, "Idempotency-Key", "env")
+	}
 	w.same("POST ENV/step", actions(0))
 	w.succeed("POST ENV/reset", "")
 	w.succeed("POST ENV/step", actions(0))
@@ -145,9 +152,11 @@ func testAnswersAsOneServer(t *testing.T) {
 	}
 
 	for _, name := range nodeNames { // nothing in memory is lost by a rolling restart
+		w.succeed("POST ENV/step", actions(1), "Idempotency-Key", "step "+name)
 		w.node(name).interrupt()
 		w.start(name)
 		w.awaitReady(nodeNames...)
+		w.succeed("POST ENV/step", actions(1), "Idempotency-Key", "step "+name)
 		w.succeed("POST ENV/step", actions(1))
 		w.succeed("POST /v1/batch/step", `{`+ids+`, "ticks_per_world": 5}`)
 	}
@@ -272,6 +281,48 @@ func TestRunningWaterMigratesWithUnbrokenHashes(t *testing.T) {
 			t.Fatalf("tick %d had %s; a single server gives %s", now.Tick, hash, now.Hash)
 		}
 		delete(seen, now.Tick)
+	}
+}
+
+func testWorldsInTransit(t *testing.T) {
+	f := startWorkers(t)
+	a := f.node("a")
+	for _, durable := range []bool{true, false} {
+		w := a.create(fmt.Sprintf(`{"durable": %v}`, durable))
+		hash := a.ok("POST "+w+"/step", dropBall).State.Hash
+		restore := a.text("POST "+w+"/snapshots", "")
+		moving, stop := context.WithCancel(t.Context())
+		var group sync.WaitGroup
+		for _, name := range nodeNames {
+			group.Go(func() {
+				for moving.Err() == nil {
+					f.node(name).refuses("POST /v1/worlds", `{"id": "`+filepath.Base(w)+`"}`, "id_taken")
+					if _, err := f.node(name).send("POST "+w+"/restore", restore); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		for i := range 30 {
+			a.migrate(w, nodeNames[i%len(nodeNames)])
+		}
+		stop()
+		if group.Wait(); a.ok("GET "+w, "").Hash != hash {
+			t.Errorf("durable %v: the world has changed", durable)
+		}
+	}
+
+	w := a.create(`{"durable": false, "systems": {"grid": {"width": 384, "height": 384, "workers": 1}}}`)
+	a.migrate(w, "b")
+	stepped := make(chan error, 1)
+	go func() {
+		_, err := a.send("POST /v1/batch/step", `{"ids": ["`+filepath.Base(w)+`"], "ticks_per_world": 10000, "include_observation": false}`)
+		stepped <- err
+	}()
+	eventually(t, failover, "the batch is under way", func() bool { return a.ok("GET "+w, "").Tick > 0 })
+	f.node("b").interrupt()
+	if err := <-stepped; err != nil || a.ok("GET "+w, "").Tick != 10000 {
+		t.Errorf("a batch whose node drained gave %v, and left %+v", err, a.ok("GET "+w, ""))
 	}
 }
 
@@ -407,7 +458,7 @@ func fingerprint(t *testing.T, folder string) (all string) {
 	err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		info, unread := entry.Info()
 		data, _ := os.ReadFile(path) // a folder has none
-		all += fmt.Sprintln(path, info.ModTime(), data)
+		all += fmt.Sprintln(path, info.ModTime(), string(data))
 		return errors.Join(err, unread)
 	})
 	if err != nil {

@@ -84,7 +84,7 @@ func (c *call) checkBatch(all *batchAsk) (total batchSize, err error) {
 			err = cluster.Repeatable(err)
 		}
 		return nil, err
-	})
+	}, func(_ int, why error) error { return why })
 	return total, err
 }
 
@@ -120,6 +120,10 @@ func (c *call) changeBatch(all *batchAsk, change cluster.Errand[batchAsk, []memb
 			}
 		}
 		return left, err
+	}, func(i int, why error) error {
+		warnings := []string{why.Error()}
+		outcomes[i] = memberOutcome{Result: relayed{&Result{ID: all.Members[i].ID, Failed: why.Error(), Warned: Warned{warnings}}}, Warnings: warnings}
+		return nil
 	})
 	return outcomes, err
 }
@@ -133,6 +137,9 @@ func (s *Server) eachHere(ctx context.Context, ask *batchAsk, change func(host.M
 	outcomes, failures := make([]memberOutcome, len(members)), make([]error, len(members))
 	s.host.EachMember(ctx, members, func(i int) {
 		outcome, err := change(members[i])
+		if errors.Is(err, context.Canceled) && input.HasCode(context.Cause(ctx), host.Elsewhere) { // it was undone, for the world to move
+			err = host.ErrElsewhere
+		}
 		outcome.IsElsewhere = input.HasCode(err, host.Elsewhere)
 		if outcomes[i] = outcome; errors.Is(err, context.Canceled) || s.cluster != nil && input.HasCode(err, host.Unreachable, store.Unavailable) {
 			failures[i] = err

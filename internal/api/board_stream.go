@@ -90,6 +90,9 @@ func (s *boardStream) next(reply []byte) ([]byte, error) {
 	x := host.Exchange{Calls: s.calls, Limit: int(order.Uint64(header[:])), Idle: order.Uint32(header[8:]) != 0}
 	reply, start, err := s.exchange(&x, append(reply, make([]byte, headerBytes)...))
 	ending := exchangeStopped
+	if input.HasCode(err, host.Elsewhere) {
+		err = errors.New("the world has moved to another node of the cluster; start the run again")
+	}
 	if err != nil {
 		ending, reply = exchangeFailed, append(reply[:headerBytes], err.Error()...)
 	} else if x.IsDone {

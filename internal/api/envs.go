@@ -82,6 +82,20 @@ func (c *call) useEnv(use func(env *host.Env, first *task.Batch) error) error {
 	return env.Use(c.context(), func(first *task.Batch) error { return use(env, first) })
 }
 
+// changeEnv is useEnv for a step or a reset, which is not applied again after a move.
+func (c *call) changeEnv(change func(env *host.Env, first *task.Batch) (raw, error)) (reply raw, err error) {
+	err = c.useEnv(func(env *host.Env, first *task.Batch) (err error) {
+		hasReceipt := c.cluster != nil && c.caller.Key != ""
+		if hasReceipt && env.Last == c.caller.Origin {
+			reply = env.Reply
+		} else if reply, err = change(env, first); hasReceipt && err == nil {
+			env.Last, env.Reply = c.caller.Origin, reply
+		}
+		return err
+	})
+	return reply, err
+}
+
 // seedList is a seed, or null, for each slot.
 type seedList []*uint64
 
@@ -106,44 +120,41 @@ type resetRequest struct {
 	Mask  []bool   `json:"mask" range:"[1, 65536]" doc:"Per slot, whether to reset it; all if absent"`
 }
 
-func resetEnv(c *call, request *resetRequest) (reply raw, err error) {
-	err = c.useEnv(func(env *host.Env, b *task.Batch) error {
+func resetEnv(c *call, request *resetRequest) (raw, error) {
+	return c.changeEnv(func(env *host.Env, first *task.Batch) (raw, error) {
 		if request.Seeds != nil && len(request.Seeds) != env.Count {
-			return c.Failf("seeds", "has %d items; it must have one for each of the %d slots", len(request.Seeds), env.Count)
+			return nil, c.Failf("seeds", "has %d items; it must have one for each of the %d slots", len(request.Seeds), env.Count)
 		}
 		if request.Mask != nil && len(request.Mask) != env.Count {
-			return c.Failf("mask", "has %d items; it must have one for each of the %d slots", len(request.Mask), env.Count)
+			return nil, c.Failf("mask", "has %d items; it must have one for each of the %d slots", len(request.Mask), env.Count)
 		}
-		results, _, err := c.cluster.Command(c.context(), env, b, cluster.Order{Seeds: request.Seeds, Mask: request.Mask})
-		reply = packResults(&results, env.ObservationSize, false)
-		return err
+		results, _, err := c.cluster.Command(c.context(), env, first, cluster.Order{Seeds: request.Seeds, Mask: request.Mask})
+		return packResults(&results, env.ObservationSize, false), err
 	})
-	return reply, err
 }
 
-func stepEnv(c *call) (reply raw, err error) {
+func stepEnv(c *call) (raw, error) {
 	body, err := c.readBody()
 	if err != nil {
 		return nil, err
 	}
-	err = c.useEnv(func(env *host.Env, b *task.Batch) error {
-		actions := make([]float32, env.Count*len(b.ActionLow))
+	return c.changeEnv(func(env *host.Env, first *task.Batch) (raw, error) {
+		actions := make([]float32, env.Count*env.ActionSize)
 		if len(body) != 4*len(actions) {
-			return input.Errorf("bad_actions", "the body has %d bytes; it must have %d, a float32 for each of %d slots and %d actions", len(body), 4*len(actions), env.Count, len(b.ActionLow))
+			return nil, input.Errorf("bad_actions", "the body has %d bytes; it must have %d, a float32 for each of %d slots and %d actions", len(body), 4*len(actions), env.Count, env.ActionSize)
 		}
-		if err := c.charge(env.Count * b.TicksPerStep); err != nil {
-			return err
+		if err := c.charge(env.Count * first.TicksPerStep); err != nil {
+			return nil, err
 		}
 		for i := range actions {
 			actions[i] = math.Float32frombits(binary.LittleEndian.Uint32(body[4*i:]))
 		}
-		results, warnings, err := c.cluster.Command(c.context(), env, b, cluster.Order{Actions: actions})
-		if c.Warnings.Add(warnings...); err == nil {
-			reply = packResults(&results, env.ObservationSize, results.Final != nil)
+		results, warnings, err := c.cluster.Command(c.context(), env, first, cluster.Order{Actions: actions})
+		if c.Warnings.Add(warnings...); err != nil {
+			return nil, err
 		}
-		return err
+		return packResults(&results, env.ObservationSize, results.Final != nil), nil
 	})
-	return reply, err
 }
 
 // packResults lays the arrays out widest first, so that each is aligned: rewards, observations,

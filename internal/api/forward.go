@@ -121,8 +121,7 @@ func (c *call) answerHere() error {
 
 // isRepeatable reports whether a request that may have been applied can be sent again.
 func (c *call) isRepeatable() bool {
-	hasReceipt := c.caller.Key != "" && strings.HasPrefix(c.route.path, "/v1/worlds")
-	return c.route.action == "" || c.route.action == "rollouts" || hasReceipt
+	return c.route.action == "" || c.route.action == "rollouts" || c.caller.Key != ""
 }
 
 func (c *call) answerOn(on cluster.Peer) error {

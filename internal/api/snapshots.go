@@ -115,7 +115,7 @@ func restore(c *call, request *restoreRequest) (restoreReply, error) {
 		}
 		return loaded, c.enforceStrict()
 	}
-	if live == nil && request.SnapshotID != nil {
+	if input.HasCode(err, "world_not_found") && request.SnapshotID != nil {
 		err = host.NoSuchSnapshot(c.request.PathValue("id"), *request.SnapshotID)
 	}
 	if err != nil {

@@ -37,7 +37,7 @@ func (n *Node) reportHolding(ctx context.Context, wantsChunks *bool) (h holding,
 			continue
 		}
 		// What a damaged world needs is not known, and an operator may yet mend it.
-		if live, err := n.host.Find(e.ID); err != nil || !live.IsDurable(ctx) {
+		if live, err := n.host.Find(e.ID); err != nil || live.Log() != e.Log || !live.IsDurable(ctx) {
 			return h, errUnsettled
 		}
 	}

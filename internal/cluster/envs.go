@@ -23,6 +23,15 @@ func (n *Node) AddEnv(ctx context.Context, h *host.Host, t *task.Task, count int
 		}
 		return whole.VectorEnv, env.Serve(context.Background())
 	}
+	origin := host.CallerOf(ctx).Origin
+	if origin.Key != "" {
+		if err := n.Sync(ctx); err != nil {
+			return whole.VectorEnv, err
+		}
+	}
+	if earlier := n.Made(origin); earlier != nil {
+		return cmp.Or(earlier.Part, &whole).VectorEnv, origin.Repeats(earlier.Maker)
+	}
 	// A part must have about a millisecond of work in a step to repay the trip.
 	const lightWorld, worthAPart = 16 << 10, 256
 	nodes := n.helpers()
@@ -48,6 +57,9 @@ func (n *Node) helpers() []*member {
 
 func (n *Node) placePart(ctx context.Context, d task.Definition, part host.Part, on *member) error {
 	e := Entry{Identity: store.Identity{ID: part.Name()}, Part: &part, Node: on.Name, Term: on.Term, Numerics: on.Numerics}
+	if part.Index == 0 {
+		e.Maker = host.CallerOf(ctx).Origin
+	}
 	_, err := n.chores.receive.Run(ctx, n.peer(on), &parcel{Key: e.Key(), Env: &envParcel{Definition: d, Part: part}})
 	if err == nil {
 		_, err = n.enter(ctx, e)
@@ -62,7 +74,7 @@ type envParcel struct {
 	Definition task.Definition
 	Part       host.Part
 	Slots      []byte // none for a new one
-	Begun      []bool
+	Lead       host.Lead
 }
 
 func (n *Node) unpackEnv(p *envParcel) (servable, error) {
@@ -74,7 +86,7 @@ func (n *Node) unpackEnv(p *envParcel) (servable, error) {
 	if err != nil {
 		return nil, err
 	}
-	if env.Begun = p.Begun; p.Slots == nil {
+	if env.Lead = p.Lead; p.Slots == nil {
 		return env, nil
 	}
 	return env, env.Use(context.Background(), func(b *task.Batch) error { return b.Unpack(p.Slots) })
@@ -89,7 +101,7 @@ func (n *Node) handOverEnv(ctx context.Context, name string, send func(parcel) e
 	err = env.Use(ctx, func(b *task.Batch) error {
 		slots, err := b.Pack()
 		if err == nil {
-			err = send(parcel{Env: &envParcel{b.Definition, env.Part, slots, env.Begun}})
+			err = send(parcel{Env: &envParcel{b.Definition, env.Part, slots, env.Lead}})
 		}
 		if err == nil {
 			err = transfer()

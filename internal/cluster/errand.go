@@ -48,6 +48,9 @@ func (e Errand[Ask, Answer]) serve(w http.ResponseWriter, r *http.Request) {
 		in.Caller.Since = time.Now()
 		out.Answer, err = e.do(host.WithCaller(r.Context(), &in.Caller), in.Ask)
 	}
+	if errors.Is(err, context.Canceled) && r.Context().Err() != nil {
+		err = context.Cause(r.Context())
+	}
 	if refusal, isRefusal := errors.AsType[*input.Error](err); isRefusal {
 		out = answering[Answer]{Refusal: refusal}
 	} else if err != nil {

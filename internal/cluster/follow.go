@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -184,7 +185,8 @@ func (n *Node) Named(name string) (Peer, bool) {
 
 // Scatter is Follow for many at once. It calls try for each owner, in parallel, with the indexes of
 // its keys, and again for any that try leaves. An error of try with the code host.Elsewhere leaves them all.
-func (n *Node) Scatter(ctx context.Context, keys []Key, try func(on Peer, indexes []int) (left []int, err error)) error {
+// A key that is no more goes to missing, which may end all with an error.
+func (n *Node) Scatter(ctx context.Context, keys []Key, try func(on Peer, indexes []int) (left []int, err error), missing func(index int, why error) error) error {
 	left := make([]int, len(keys))
 	for i := range left {
 		left[i] = i
@@ -194,7 +196,7 @@ func (n *Node) Scatter(ctx context.Context, keys []Key, try func(on Peer, indexe
 		return err
 	}
 	for p := (pursuit{node: n}); ; {
-		shares, unserved, err := n.sort(ctx, keys, left)
+		shares, unserved, err := n.sort(ctx, keys, left, missing)
 		if err == nil {
 			left, err = tryAll(shares, try)
 		}
@@ -202,10 +204,7 @@ func (n *Node) Scatter(ctx context.Context, keys []Key, try func(on Peer, indexe
 			return err
 		}
 		if slices.Sort(left); !p.next(ctx) {
-			if e := n.Known(keys[left[0]]); e != nil {
-				return cmp.Or(ctx.Err(), n.Lease(), error(input.Errorf(host.Unreachable, "%q is on its way from node %q, or to it; send the request again with the same Idempotency-Key", e.ID, e.Node)))
-			}
-			return keys[left[0]].missing()
+			return cmp.Or(ctx.Err(), host.InDoubt(fmt.Sprintf("%q is between nodes", keys[left[0]].ID)))
 		}
 	}
 }
@@ -216,11 +215,17 @@ type share struct {
 }
 
 // sort returns the shares in the order of their first indexes.
-func (n *Node) sort(ctx context.Context, keys []Key, indexes []int) (shares []share, unserved []int, err error) {
+func (n *Node) sort(ctx context.Context, keys []Key, indexes []int, missing func(int, error) error) (shares []share, unserved []int, err error) {
 	for _, i := range indexes {
 		e, err := n.Find(ctx, keys[i])
+		if e == nil && err == nil {
+			err = missing(i, keys[i].missing())
+		}
+		if err != nil {
+			return nil, nil, err
+		}
 		if e == nil {
-			return nil, nil, cmp.Or(err, keys[i].missing())
+			continue
 		}
 		owner, isUp := n.Owner(e)
 		if !isUp {

@@ -201,8 +201,9 @@ func (n *Node) isAlone() bool {
 
 // leave hands on the rest, and marks the node down so that none need wait for its lease.
 func (n *Node) leave() {
-	const tries = 5
+	const tries = 20 // a vector environment's step is not cut short
 	n.isDraining.Store(true)
+	n.recall(host.ErrElsewhere)
 	left := 1
 	for try := 0; try < tries && left > 0 && n.Lease() == nil && n.Sync(n.life) == nil; try++ {
 		left = n.handOverAll(patience)

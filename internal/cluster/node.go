@@ -35,6 +35,7 @@ type Node struct {
 	errands  *http.ServeMux
 	server   *http.Server
 	sender   *http.Transport
+	recall   context.CancelCauseFunc // cuts short the errands that are run here
 	chores   chores
 	arrivals arrivals
 
@@ -62,6 +63,8 @@ func New(h *host.Host, link *jet.Link, self Status) (_ *Node, err error) {
 	}
 	n.life, n.end = context.WithCancelCause(context.Background())
 	n.backend.Lease, n.sender, n.server = n.Lease, n.transport(errandService), &http.Server{Handler: n.errands, ReadHeaderTimeout: time.Minute}
+	errands, recall := context.WithCancelCause(context.Background())
+	n.recall, n.server.BaseContext = recall, func(net.Listener) context.Context { return errands }
 	n.declareChores()
 	h.Join(store.Share(n.backend), n)
 	h.Pool.Afar = &lender{n.directory, n.hub, self}

@@ -15,12 +15,16 @@ func (n *Node) owns(e *Entry, t *term) bool {
 	return e.exists() && t != nil && e.Node == n.Name() && e.Term == t.number
 }
 
-// Reserve gives a new world's id to this node.
-func (n *Node) Reserve(caller *host.Caller, identity store.Identity, log string) error {
-	t := n.lease.term.Load()
+// Reserve gives a new world's id to this node, for as long as its term lasts.
+func (n *Node) Reserve(caller *host.Caller, identity store.Identity, log string) (context.Context, error) {
 	if err := n.Lease(); err != nil {
-		return err
+		return nil, err
 	}
+	t := n.lease.term.Load()
+	return t.ctx, n.reserve(t, caller, identity, log)
+}
+
+func (n *Node) reserve(t *term, caller *host.Caller, identity store.Identity, log string) error {
 	// A request of an earlier term may rely on chunks that the cluster has since deleted.
 	if n.isDraining.Load() || caller.Since.Before(t.began) && !caller.Since.IsZero() {
 		return host.ErrElsewhere
@@ -145,9 +149,9 @@ func (n *Node) adopt(key Key) <-chan struct{} {
 	defer close(done)
 	defer n.adopting.Delete(key)
 	t := n.lease.term.Load()
-	// In this order: a world that is handed over or deleted leaves the directory before it leaves the host.
+	// In this order: a new world is reserving until it is loaded, and one that is handed over or deleted leaves the directory first.
 	e := n.entry(key)
-	if !n.owns(e, t) || n.isLoaded(e) || n.entry(key) != e {
+	if !n.owns(e, t) || e.Moves == 0 && n.host.IsReserving(e.ID) || n.isLoaded(e) || n.entry(key) != e {
 		return done
 	}
 	found, err := n.open(t, e)

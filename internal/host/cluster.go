@@ -32,8 +32,8 @@ type Cluster interface {
 	Name() string
 	// Lease fails while another node may have been given this one's worlds.
 	Lease() error
-	// Reserve gives a new world's id to this node.
-	Reserve(caller *Caller, identity store.Identity, log string) error
+	// Reserve gives a new world's id to this node, for as long as its term lasts.
+	Reserve(caller *Caller, identity store.Identity, log string) (term context.Context, err error)
 	// Withdraw frees the id of a world that was deleted, or could not be made.
 	Withdraw(caller *Caller, identity store.Identity, log string) error
 }
@@ -56,6 +56,13 @@ func (h *Host) lease() error {
 		return nil
 	}
 	return h.cluster.Lease()
+}
+
+// IsReserving reports whether a new world is asking the cluster for an id.
+func (h *Host) IsReserving(id string) bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return h.reserving[id] != nil
 }
 
 // Log returns the key of a durable world's log. The world must have been loaded.
@@ -119,7 +126,7 @@ func (a *Arrival) Serve(term context.Context) error {
 		}
 		return ErrElsewhere
 	}
-	if h.list(l); l.journal != nil {
+	if h.list(l, h.worlds); l.journal != nil {
 		l.startClock()
 	}
 	return nil

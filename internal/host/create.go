@@ -136,16 +136,31 @@ func (n *newcomer) revoke() {
 	l.discard()
 }
 
-// reserve lets readers in once the id is known not to be another node's.
+// reserve lets the world be found once the id is known not to be another node's.
 func (l *Live) reserve(caller *Caller) (err error) {
 	defer l.state.release()
-	if c := l.host.cluster; c != nil {
-		if err = c.Reserve(caller, l.Identity, l.Log()); err != nil {
-			l.Evict()
-		}
+	h, term := l.host, l.host.life
+	if h.cluster != nil {
+		term, err = h.cluster.Reserve(caller, l.Identity, l.Log())
+	}
+	h.mu.Lock()
+	if err == nil && h.worlds[l.ID] != nil { // one of that id has just been deleted, and is still leaving
+		err = ErrElsewhere
+	}
+	if err == nil && term.Err() != nil {
+		err = cmp.Or(h.life.Err(), ErrElsewhere)
+	}
+	if err == nil {
+		h.worlds[l.ID] = l
+		delete(h.reserving, l.ID)
+	}
+	if h.mu.Unlock(); err != nil {
+		l.Evict()
 	}
 	return err
 }
+
+func (h *Host) hasID(id string) bool { return h.worlds[id] != nil || h.reserving[id] != nil }
 
 // record makes the world's first change, for which register took the locks.
 func (n *newcomer) record(caller *Caller) error {
@@ -208,7 +223,7 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 		for i, n := range all {
 			switch id := fresh[i].ID; {
 			case refusal != nil || n.isRepeat:
-			case h.worlds[id] != nil:
+			case h.hasID(id):
 				refusal = Taken(id)
 			default:
 				refusal = checkID(n.ID)
@@ -220,14 +235,14 @@ func (h *Host) register(caller *Caller, all []*newcomer, nextID func() string) e
 	}
 	for i, n := range all {
 		if l := fresh[i]; !n.isRepeat {
-			for l.ID == "" || h.worlds[l.ID] != nil {
+			for l.ID == "" || h.hasID(l.ID) {
 				l.ID = nextID()
 			}
 			n.live, n.journal.Identity = l, l.Identity
 			l.changes <- struct{}{}
 			l.state <- struct{}{}
 			l.hold(n.journal, n.world)
-			h.list(l)
+			h.list(l, h.reserving)
 		}
 	}
 	return nil
@@ -257,8 +272,8 @@ func (h *Host) checkCount(caller *Caller, added int) error {
 	switch {
 	case h.life.Err() != nil:
 		return h.life.Err()
-	case len(h.worlds)+added > h.MaxWorlds:
-		return input.Errorf(TooManyWorlds, "the server holds %d worlds, and %d more would pass its limit of %d; delete some, or raise --max-worlds", len(h.worlds), added, h.MaxWorlds)
+	case h.Count()+added > h.MaxWorlds:
+		return input.Errorf(TooManyWorlds, "the server holds %d worlds, and %d more would pass its limit of %d; delete some, or raise --max-worlds", h.Count(), added, h.MaxWorlds)
 	}
 	return caller.CheckQuota(h.owned[caller.Actor], added)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"worldsim/internal/format/input"
+	"worldsim/internal/store"
 	"worldsim/internal/task"
 	"worldsim/internal/world"
 )
@@ -52,11 +53,18 @@ func (p Part) Name() string {
 // Slots returns the first, and the one after the last.
 func (p Part) Slots() (from, to int) { return p.Count * p.Index / p.Of, p.Count * (p.Index + 1) / p.Of }
 
+// Lead is what only the first part of a cluster's vector environment knows. It is guarded as the slots are.
+type Lead struct {
+	Begun []bool // for each slot of several parts, whether it has an episode
+	// Last is the newest request with a key, whose reply must move with the environment.
+	Last  store.Origin
+	Reply []byte
+}
+
 // Env is a part that clients share. Its worlds are not among the host's.
 type Env struct {
 	Part
-	// Begun says which slots of the whole have an episode, in the first of several parts. It is guarded as the batch is.
-	Begun []bool
+	Lead
 
 	host      *Host
 	batch     *task.Batch

@@ -45,6 +45,7 @@ type Host struct {
 
 	mu        sync.RWMutex // held only to read or change the maps
 	worlds    map[string]*Live
+	reserving map[string]*Live        // new worlds, until their ids are known not to be another node's
 	byKey     map[store.Request]*Live // those whose making had an idempotency key
 	owned     map[string]int          // by actor
 	envs      map[string]*Env
@@ -59,7 +60,7 @@ type Host struct {
 func New(pool *num.Pool) *Host {
 	h := &Host{
 		Pool: pool, MaxWorlds: DefaultMaxWorlds, Retain: DefaultRetain,
-		worlds: map[string]*Live{}, byKey: map[store.Request]*Live{}, owned: map[string]int{}, envs: map[string]*Env{},
+		worlds: map[string]*Live{}, reserving: map[string]*Live{}, byKey: map[store.Request]*Live{}, owned: map[string]int{}, envs: map[string]*Env{},
 	}
 	h.keeper = store.Keeper{Pool: pool, Budget: h.budget}
 	h.gauge.since = time.Now()
@@ -88,21 +89,22 @@ func (h *Host) nextID() string {
 	return fmt.Sprintf("%013x%05x", h.lastMilli, h.created%counterRange)
 }
 
-// list and unlist are called with mu held.
-func (h *Host) list(l *Live) {
-	if h.worlds[l.ID] = l; l.Maker.Key != "" {
+// list and unlist are called with mu held. in is worlds or reserving.
+func (h *Host) list(l *Live, in map[string]*Live) {
+	if in[l.ID] = l; l.Maker.Key != "" {
 		h.byKey[l.Maker.Request()] = l
 	}
 	h.owned[l.Maker.Actor]++
 	h.count.Add(1)
 }
 
-func (h *Host) unlist(l *Live) (wasListed bool) {
-	if h.worlds[l.ID] != l {
+func (h *Host) unlist(l *Live, in map[string]*Live) (wasListed bool) {
+	if in[l.ID] != l {
 		return false
 	}
-	delete(h.worlds, l.ID)
-	delete(h.byKey, l.Maker.Request())
+	if delete(in, l.ID); h.byKey[l.Maker.Request()] == l {
+		delete(h.byKey, l.Maker.Request())
+	}
 	h.owned[l.Maker.Actor]--
 	h.count.Add(-1)
 	return true
@@ -137,7 +139,8 @@ func (l *Live) Delete(ctx context.Context) error {
 		return err
 	}
 	if c := l.host.cluster; c != nil {
-		if err := c.Withdraw(CallerOf(ctx), l.Identity, l.Log()); err != nil {
+		// A durable world's heir may have found it dead, and been first.
+		if err := c.Withdraw(CallerOf(ctx), l.Identity, l.Log()); err != nil && (l.Log() == "" || !input.HasCode(err, Elsewhere)) {
 			l.Evict()
 			return err
 		}
@@ -155,7 +158,7 @@ func (l *Live) Delete(ctx context.Context) error {
 func (l *Live) discard() (wasListed bool) {
 	l.host.mu.Lock()
 	defer l.host.mu.Unlock()
-	if !l.host.unlist(l) {
+	if !l.host.unlist(l, l.host.worlds) && !l.host.unlist(l, l.host.reserving) {
 		return false
 	}
 	if l.close(); l.journal != nil && l.journal.Durable() {

@@ -32,7 +32,7 @@ func (h *Host) Open(s *store.Store) error {
 	for i, f := range found {
 		lives[i] = h.newLive(f.Identity)
 		lives[i].recovery = &recovery{found: f, done: make(chan struct{})}
-		h.list(lives[i])
+		h.list(lives[i], h.worlds)
 	}
 	h.recovering.Store(int64(len(lives)))
 	go func() {

@@ -271,6 +271,7 @@ func (j *Journal) Sync() error {
 			return err
 		}
 	}
+	j.noteAnswered()
 	return nil
 }
 

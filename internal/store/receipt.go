@@ -15,7 +15,24 @@ const (
 	mostReceipts = 32
 	// A world that is opened again answers the keyed requests of so long before, up to a count, for as long again.
 	inheritedTime, mostInherited = 5 * time.Minute, 1 << 15
+	// mostAnswered is how many more a node keeps for all its worlds, since a batch's own reply stays with the node that was asked.
+	mostAnswered = 1 << 16
 )
+
+type answered struct {
+	world   string
+	request Request
+}
+
+func (j *Journal) isInCluster() bool { return j.keeper.Store != nil && j.keeper.Store.isShared }
+
+// noteAnswered is called once a change is stored.
+func (j *Journal) noteAnswered() {
+	if j.isInCluster() && len(j.Receipts) > 0 {
+		newest := j.Receipts[len(j.Receipts)-1]
+		j.keeper.Store.answered.Add(answered{j.ID, newest.Request()}, newest)
+	}
+}
 
 // Receipt returns the record of an earlier request with the same key, or nil.
 func (j *Journal) Receipt(o Origin) (*Record, error) {
@@ -24,6 +41,11 @@ func (j *Journal) Receipt(o Origin) (*Record, error) {
 	}
 	for _, r := range j.Receipts {
 		if r.Request() == o.Request() {
+			return r, o.Repeats(r.Origin)
+		}
+	}
+	if j.isInCluster() {
+		if r, isKept := j.keeper.Store.answered.Peek(answered{j.ID, o.Request()}); isKept {
 			return r, o.Repeats(r.Origin)
 		}
 	}
@@ -43,10 +65,10 @@ func (o Origin) Repeats(earlier Origin) error {
 	return input.Errorf(KeyReused, "the Idempotency-Key %q was used for another request; each must have its own", input.Shorten(o.Key))
 }
 
-// receiptLimit is 1 for a world in memory: the server's own replies last as long as it does, and
-// the one is for a batch that was cut short.
+// receiptLimit is 1 for a world that never leaves this process: the server's own replies last as long as
+// it does, and the one is for a batch that was cut short.
 func (j *Journal) receiptLimit() int {
-	if j.Durable() {
+	if j.Durable() || j.isInCluster() {
 		return mostReceipts
 	}
 	return 1

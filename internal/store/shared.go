@@ -5,6 +5,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // Share returns one node's store on a backend that others write to as well. It deletes no chunk: the
@@ -12,6 +14,7 @@ import (
 func Share(backend Backend) *Store {
 	s := newStore(backend)
 	s.isShared = true
+	s.answered, _ = lru.New[answered, *Record](mostAnswered) // only a size under 1 fails
 	go s.keepTidy()
 	return s
 }

@@ -72,8 +72,9 @@ type Store struct {
 	backend Backend
 	// isShared says that other nodes write to the backend too. A sweep then only forgets chunks.
 	isShared bool
-	pages    *lru.Cache[Hash, any] // of lists, so that a world and its forks share them once they are loaded
-	writers  chan struct{}         // bounds the chunks that are being compressed and written
+	answered *lru.Cache[answered, *Record] // if it is shared, receipts beyond those that heads list
+	pages    *lru.Cache[Hash, any]         // of lists, so that a world and its forks share them once they are loaded
+	writers  chan struct{}                 // bounds the chunks that are being compressed and written
 
 	purging sync.RWMutex // held while a chunk is deleted, so that nobody takes it for stored
 	mu      sync.Mutex

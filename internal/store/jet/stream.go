@@ -23,6 +23,8 @@ import (
 // ErrOtherFormat is the one failure of Create that trying again cannot mend.
 var ErrOtherFormat = fmt.Errorf("this release opens format %d", store.Format)
 
+var errEmptyReply = errors.New("its reply is empty")
+
 // Stream is a replicated stream of messages under names. Its calls try again through an election,
 // until their context ends.
 type Stream struct {
@@ -119,7 +121,7 @@ func (s *Stream) Put(ctx context.Context, name string, after *uint64, data []byt
 			return nil
 		case err != nil || !server.IsNatsErr(ack.Error, server.JSStreamWrongLastSequenceErrF):
 			mayHaveLanded = true
-			return cmp.Or(err, fmt.Errorf("%v", ack.Error))
+			return cmp.Or(err, ack.ToError(), errEmptyReply)
 		case !mayHaveLanded:
 			return store.ErrFenced
 		}
@@ -140,7 +142,7 @@ func (s *Stream) get(ctx context.Context, request server.JSApiMsgGetRequest) (st
 	case server.IsNatsErr(reply.Error, server.JSNoMessageFoundErr):
 		return store.Message{}, store.ErrMissing
 	case reply.Message == nil:
-		return store.Message{}, fmt.Errorf("%v", reply.Error)
+		return store.Message{}, cmp.Or(reply.ToError(), errEmptyReply)
 	}
 	return store.Message{Sequence: reply.Message.Sequence, Data: reply.Message.Data}, nil
 }

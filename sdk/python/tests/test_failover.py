@@ -301,26 +301,10 @@ def test_environment_moves_on_if_the_step_surely_did_nothing(nodes, counter):
     assert (counter(), counts(nodes)) == (1, [3, 0, 1])
 
 
-def test_environment_repeats_a_doubtful_step_only_to_the_same_node(nodes, counter):
-    nodes[0].faults = ["reply lost", "shutting_down"]
-    assert (counter(), counts(nodes)) == (1, [5, 0, 0])
-
-
-@pytest.mark.parametrize("faults", [["applied, then 503"], ["reply lost"] + ["shutting_down"] * 4])
-def test_environment_says_that_a_step_is_in_doubt(nodes, counter, faults):
-    nodes[0].faults = list(faults)
-    with pytest.raises(WorldSimError, match="may have been applied"):
-        counter()
-    assert counts(nodes) == [2 + len(faults), 0, 0]
-    assert (counter(), len(nodes[1].seen)) == (2, 1)
-
-
-@pytest.mark.parametrize("route", ["envs/e/reset", "polytrack/races/r/step", "polytrack/races/r/reset"])
-def test_frozen_node_keeps_what_has_no_receipt(nodes, urls, quick_probes, route):
-    nodes[0].is_frozen = True
-    with pytest.raises(WorldSimError, match=r"/healthz.*may have been applied"):
-        Client(urls, timeout=None)._http.raw("POST", f"/v1/{route}")
-    assert counts(nodes) == [0, 0, 0]
+@pytest.mark.parametrize("fault", ["applied, then 503", "reply lost"])
+def test_environment_repeats_a_doubtful_step_under_its_key(nodes, counter, fault):
+    nodes[0].faults = [fault]
+    assert (counter(), counts(nodes)) == (1, [3, 1, 0])
 
 
 def test_whatever_takes_a_url_takes_several(client, dead):

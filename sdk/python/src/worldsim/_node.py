@@ -24,11 +24,8 @@ _NETWORK_FAILURES = (OSError, http.client.HTTPException)
 class Setback(Exception):
     """A try that failed. `silence` is how long the server left it unanswered, and `retry_after` its advice, in s."""
 
-    def __init__(
-        self, error: WorldSimError, *, was_sent: bool = True, silence: float = 0, retry_after: float = 0
-    ) -> None:
+    def __init__(self, error: WorldSimError, *, silence: float = 0, retry_after: float = 0) -> None:
         self.error, self.silence, self.retry_after = error, silence, retry_after
-        self.may_have_applied = was_sent and error.code != "shutting_down"
 
 
 def refusal(status: int, content: bytes) -> WorldSimError:
@@ -122,7 +119,7 @@ class Node:
             advice = "" if self._has_peers else "; start `worldsim serve`, or use worldsim.launch()"
             message = f"cannot reach {self.url} ({cause}){advice}"
             silence = PROBE_SECONDS if isinstance(cause, FrozenError) else 0
-        return Setback(WorldSimError(0, "connection_failed", message), was_sent=was_sent, silence=silence)
+        return Setback(WorldSimError(0, "connection_failed", message), silence=silence)
 
     def exchange(
         self,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import time
 
 from ._errors import WorldSimError
@@ -12,8 +11,6 @@ FAILOVER_SECONDS = 30.0  # a cluster takes up to 20
 
 _PASSING_CODES = ("connection_failed", "shutting_down", "storage_unavailable", "cluster_unavailable")
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_FAILOVER_PAUSE = 0.05, 3.2, 1.0  # s
-# Only the memory of one node knows the keys of these.
-_WITHOUT_SHARED_RECEIPT = re.compile(r"/v1/(envs|polytrack/races)/[^/]+/(step|reset)\b")
 
 
 class Nodes:
@@ -31,11 +28,10 @@ class Nodes:
 class Tries:
     """Those of one request: `retries` more for a lone server, and as many as fit in `patience` s for a cluster."""
 
-    def __init__(self, nodes: Nodes, path: str, retries: int, patience: float) -> None:
-        self._nodes, self._path, self._retries, self._patience = nodes, path, retries, patience
+    def __init__(self, nodes: Nodes, retries: int, patience: float) -> None:
+        self._nodes, self._retries, self._patience = nodes, retries, patience
         self.node = nodes.current
         self._is_cluster = len(nodes.all) > 1
-        self._is_pinned = False
         self._failures = 0
         self._deadline = 0.0
         self._refusal: WorldSimError | None = None  # the last, which says more than a node that is down
@@ -49,20 +45,12 @@ class Tries:
         if error.status:
             self._refusal = error
         self._is_cluster |= error.code == "cluster_unavailable"
-        if setback.may_have_applied and not self._is_pinned and _WITHOUT_SHARED_RECEIPT.match(self._path):
-            self._is_pinned, self._failures = True, 0
-        if not self._is_cluster:
-            pause = self._lone_pause(setback)
-        elif self._is_pinned:
-            pause = None if error.code == "cluster_unavailable" else self._lone_pause(setback)
-        else:
-            pause = self._cluster_pause(setback)
+        pause = self._cluster_pause(setback) if self._is_cluster else self._lone_pause(setback)
         if pause is None:
             raise self._explained(error) from None
         time.sleep(pause)
         self._failures += 1
-        if not self._is_pinned:
-            self.node = self._nodes.current
+        self.node = self._nodes.current
 
     def _lone_pause(self, setback: Setback) -> float | None:
         if setback.silence or not self.node.was_reached or self._failures >= self._retries:
@@ -81,11 +69,7 @@ class Tries:
         return min(max(backoff, setback.retry_after), self._deadline - now)
 
     def _explained(self, error: WorldSimError) -> WorldSimError:
-        if self._is_cluster and self._is_pinned:
-            note = "the request may have been applied, so it was not sent to another node; reset the environment"
-        elif len(self._nodes.all) > 1 and self._retries:
-            error = self._refusal or error
-            note = f"the nodes tried were {', '.join(node.url for node in self._nodes.all)}"
-        else:
+        if len(self._nodes.all) == 1 or not self._retries:
             return error
-        return WorldSimError(error.status, error.code, f"{error.message}; {note}", error.body)
+        error, tried = self._refusal or error, ", ".join(node.url for node in self._nodes.all)
+        return WorldSimError(error.status, error.code, f"{error.message}; the nodes tried were {tried}", error.body)

@@ -88,8 +88,8 @@ class Transport:
         for node in self._nodes.all:
             node.close()
 
-    def _tries(self, path: str) -> Tries:
-        return Tries(self._nodes, path, self.retries, self.patience)
+    def _tries(self) -> Tries:
+        return Tries(self._nodes, self.retries, self.patience)
 
     def _headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.token}"} if self.token else {}
@@ -114,7 +114,7 @@ class Transport:
             headers.update({"Content-Type": media, "Content-Length": str(size)})
         if self.retries and method != "GET":
             headers.setdefault("Idempotency-Key", os.urandom(12).hex())
-        tries = self._tries(path)
+        tries = self._tries()
         while True:
             try:
                 return tries.node.exchange(method, path, body, headers, into, self.timeout)
@@ -148,14 +148,14 @@ class Transport:
     def events(self, path: str) -> Iterator[dict[str, Any]]:
         """Yield a world's server-sent events until it is deleted.
 
-        A server also ends the stream when it stops or the world moves, so only asking again tells which it was.
+        A server also ends the stream when it stops, so only asking again tells which it was.
         """
-        tries, has_ended = self._tries(path), False
+        tries, has_ended = self._tries(), False
         while True:
             node, is_empty = tries.node, True
             try:
                 for event in node.events(path, self._headers(), self.timeout):
-                    tries, has_ended, is_empty = self._tries(path), False, False
+                    tries, has_ended, is_empty = self._tries(), False, False
                     tries.node = node
                     yield event
                 if not self.retries:
