@@ -3,19 +3,24 @@
 # skipped by name when that is missing, unless WORLDSIM_NO_SKIP is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+. tools/beside.sh
 export RAPID_SEED=${RAPID_SEED:-1} # of the property tests
 
-go test ./...
+test_python() {
+  [ -x .venv/bin/pip ] || python3 -m venv .venv
+  .venv/bin/pip install -q --disable-pip-version-check -r tools/requirements.txt
+  .venv/bin/pip install -q --disable-pip-version-check --no-deps stable-baselines3 # without gigabytes of PyTorch
+  .venv/bin/python -m pytest
+}
 
+beside "python" test_python
+
+go test -timeout 20m ./...
 if [ "$(go env CGO_ENABLED)" = 1 ] || [ -n "${WORLDSIM_NO_SKIP:-}" ]; then
   echo "race detector"
-  go test -race ./internal/api ./internal/host ./internal/num ./internal/task
+  go test -race ./internal/api ./internal/cluster/... ./internal/host ./internal/num ./internal/task
 else
   echo "SKIP: the race detector needs a C compiler"
 fi
 
-echo "python"
-[ -x .venv/bin/pip ] || python3 -m venv .venv
-.venv/bin/pip install -q --disable-pip-version-check -r tools/requirements.txt
-.venv/bin/pip install -q --disable-pip-version-check --no-deps stable-baselines3 # without gigabytes of PyTorch
-.venv/bin/python -m pytest
+finish

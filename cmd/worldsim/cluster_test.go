@@ -28,6 +28,7 @@ import (
 )
 
 func TestCluster(t *testing.T) {
+	t.Parallel()
 	together(t, map[string]func(*testing.T){
 		"as one server": testAnswersAsOneServer, "work outlives a node": testWorkOutlivesANode, "numerics": testOtherNumerics,
 		"guarded": testGuardedCluster, "disk": testDiskIsFreed, "in transit": testWorldsInTransit,

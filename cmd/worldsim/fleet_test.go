@@ -69,16 +69,20 @@ func startPeers(t *testing.T, flags ...string) *fleet {
 	return f
 }
 
-// startWorkers starts three nodes on one NATS, which needs no election.
-func startWorkers(t *testing.T, flags ...string) *fleet {
-	server, err := nats.NewServer(&nats.Options{Host: "127.0.0.1", Port: nats.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
+func startNATS(t *testing.T, data string) (url string) {
+	server, err := nats.NewServer(&nats.Options{Host: "127.0.0.1", Port: nats.RANDOM_PORT, JetStream: true, StoreDir: data, NoSigs: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	server.Start()
 	t.Cleanup(func() { server.Shutdown(); server.WaitForShutdown() })
+	return server.ClientURL()
+}
+
+// startWorkers starts three nodes on one NATS, which needs no election.
+func startWorkers(t *testing.T, flags ...string) *fleet {
 	f := newFleet(t)
-	f.nats = server.ClientURL()
+	f.nats = startNATS(t, t.TempDir())
 	for _, name := range nodeNames {
 		f.add(name, nil, append([]string{"--nats", f.nats}, flags...)...)
 	}
