@@ -15,9 +15,6 @@ import (
 	"github.com/anishathalye/porcupine"
 )
 
-// failover is the promise: service is back within it.
-const failover = 20 * time.Second
-
 // act is a step of one tick with its own event, or with no body a read.
 type act struct {
 	body, node string // that answered
@@ -167,6 +164,8 @@ func testKilledOwnerAndLeader(t *testing.T) {
 		c.node("a").migrate(c.world, victim)
 		fleeting := c.node("a").create(`{"durable": false}`)
 		c.node("a").migrate(fleeting, victim)
+		bystander := c.node("a").create(`{"durable": false}`)
+		c.node("a").migrate(bystander, nodeNames[(slices.Index(nodeNames, victim)+1)%len(nodeNames)])
 		c.awaitService("a migration")
 		c.node(victim).kill()
 		c.awaitService(fmt.Sprintf("kill -9 of the owner, leader %v", isLeader))
@@ -174,6 +173,7 @@ func testKilledOwnerAndLeader(t *testing.T) {
 			_, err := c.besides(victim).send("GET "+fleeting, "")
 			return strings.Contains(fmt.Sprint(err), "world_not_found")
 		})
+		c.besides(victim).ok("GET "+bystander, "") // its node has not been taken for dead too
 		c.start(victim)
 		c.awaitReady(victim)
 	}

@@ -29,6 +29,9 @@ type fleet struct {
 	cutOff atomic.Value
 }
 
+// failover is the promise: service is back within it.
+const failover = 20 * time.Second
+
 var nodeNames = []string{"a", "b", "c"}
 
 var lastPort atomic.Int32
@@ -99,6 +102,9 @@ func (f *fleet) start(name string, environment ...string) *process {
 	p := tryToRun(f.T, "cluster", environment, f.flags[name])
 	if p.url == "" {
 		f.Fatalf("node %s did not start: %s", name, &p.errors)
+	}
+	if slices.Contains(f.flags[name], "--peers") {
+		p.patience = failover
 	}
 	f.Cleanup(func() {
 		if p.kill(); f.Failed() {

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // TestMain lets a test run this binary as the program, in a process that it can kill.
@@ -33,6 +35,8 @@ type process struct {
 	client *http.Client
 	wait   func() error
 	errors bytes.Buffer
+	// patience is how long text rides out 503s, as a client of a cluster would through an election.
+	patience time.Duration
 }
 
 // tryToServe returns a process with no url if it did not start.
@@ -100,7 +104,13 @@ func (r refusal) Error() string { return string(r) }
 
 func (p *process) text(call, body string, headers ...string) string {
 	p.Helper()
+	if p.patience > 0 {
+		headers = append([]string{"Idempotency-Key", rand.Text()}, headers...)
+	}
 	text, err := p.send(call, body, headers...)
+	for start := time.Now(); strings.Contains(fmt.Sprint(err), ": 503 ") && time.Since(start) < p.patience; time.Sleep(50 * time.Millisecond) {
+		text, err = p.send(call, body, headers...)
+	}
 	if err != nil {
 		p.Fatal(err)
 	}

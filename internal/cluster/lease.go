@@ -20,7 +20,7 @@ const (
 	// leaseLasts is counted from when a beat was sent, and expelAfter from when it was seen, so clocks need only run at one rate.
 	leaseLasts, expelAfter = 5 * time.Second, 5500 * time.Millisecond
 	// settleAfter is how long a node must itself have been heard before it takes another's silence for death.
-	settleAfter = 2500 * time.Millisecond
+	settleAfter = 3500 * time.Millisecond
 )
 
 // term is one stay in the cluster. It ends when another node finds this one silent, and marks it down.
@@ -132,9 +132,9 @@ func (n *Node) live() {
 }
 
 func (n *Node) beatUntilExpelled(t *term) {
-	for l := &n.lease; t.ctx.Err() == nil; {
+	for l, last := &n.lease, t.began; t.ctx.Err() == nil; {
 		select {
-		case <-time.After(beatEvery):
+		case <-time.After(beatEvery - time.Since(last)):
 		case <-l.wanted:
 		case <-t.ctx.Done():
 		}
@@ -144,6 +144,7 @@ func (n *Node) beatUntilExpelled(t *term) {
 			<-l.wanted
 		}
 		l.mu.Unlock()
+		last = time.Now()
 		err := n.beat(t)
 		if b != nil {
 			if err != nil {

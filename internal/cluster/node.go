@@ -76,6 +76,7 @@ func connect(link *jet.Link) (*directory, *tunnel.Hub, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	stream.LongestTry = beatEvery // or after an election, a node that is still waiting would be taken for dead
 	conn, err := link.Connect()
 	if err != nil {
 		return nil, nil, err

@@ -32,11 +32,13 @@ type Stream struct {
 	js     jetstream.JetStream
 	config jetstream.StreamConfig
 	prefix string
+	// LongestTry bounds the wait for one answer, which grows in case the server is only slow.
+	LongestTry time.Duration
 }
 
 // Stream returns one on a connection of its own. With keepsLast, a message replaces the last of its name.
 func (l *Link) Stream(name string, keepsLast bool) (s *Stream, err error) {
-	s = &Stream{prefix: "worldsim." + name + "."}
+	s = &Stream{prefix: "worldsim." + name + ".", LongestTry: 3 * time.Second}
 	s.config = jetstream.StreamConfig{
 		Name: "WORLDSIM_" + strings.ToUpper(name), Subjects: []string{s.prefix + ">"}, Storage: jetstream.FileStorage, Replicas: 3,
 		Metadata: map[string]string{formatKey: strconv.Itoa(store.Format)},
@@ -72,8 +74,8 @@ func (s *Stream) Create(ctx context.Context) error {
 }
 
 // persist calls try until that succeeds or has a final answer. A leader that has died answers nothing, so each try is short.
-func persist(ctx context.Context, try func(context.Context) error) error {
-	const firstWait, longestWait, pause = time.Second, 3 * time.Second, 50 * time.Millisecond
+func (s *Stream) persist(ctx context.Context, try func(context.Context) error) error {
+	const firstWait, pause = time.Second, 50 * time.Millisecond
 	for wait := firstWait; ; {
 		attempt, cancel := context.WithTimeout(ctx, wait)
 		err := try(attempt)
@@ -82,7 +84,7 @@ func persist(ctx context.Context, try func(context.Context) error) error {
 			return err
 		}
 		if errors.Is(err, context.DeadlineExceeded) {
-			wait = min(wait+firstWait/2, longestWait)
+			wait = min(wait+firstWait/2, s.LongestTry)
 		}
 		select {
 		case <-time.After(pause):
@@ -109,7 +111,7 @@ func (s *Stream) Put(ctx context.Context, name string, after *uint64, data []byt
 		m.Header = nats.Header{server.JSExpectedLastSubjSeq: {strconv.FormatUint(*after, 10)}}
 	}
 	mayHaveLanded := false
-	err = persist(ctx, func(ctx context.Context) error {
+	err = s.persist(ctx, func(ctx context.Context) error {
 		var ack server.JSPubAckResponse
 		reply, err := s.conn.RequestMsgWithContext(ctx, m)
 		if err == nil {
@@ -148,7 +150,7 @@ func (s *Stream) get(ctx context.Context, request server.JSApiMsgGetRequest) (st
 }
 
 func (s *Stream) persistInGetting(ctx context.Context, request server.JSApiMsgGetRequest) (m store.Message, err error) {
-	err = persist(ctx, func(ctx context.Context) (err error) {
+	err = s.persist(ctx, func(ctx context.Context) (err error) {
 		m, err = s.get(ctx, request)
 		return err
 	})
@@ -182,7 +184,7 @@ type Named struct {
 // answers, so there may be more even if it returns none.
 func (s *Stream) After(ctx context.Context, sequence uint64) (found []Named, err error) {
 	request, _ := json.Marshal(server.JSApiMsgGetRequest{Seq: sequence + 1, NextFor: s.prefix + ">", Batch: 4096, MaxBytes: 4 << 20}) // it always encodes
-	err = persist(ctx, func(ctx context.Context) error {
+	err = s.persist(ctx, func(ctx context.Context) error {
 		replies, err := s.conn.SubscribeSync(s.conn.NewInbox())
 		if err != nil {
 			return err
@@ -212,7 +214,7 @@ func (s *Stream) After(ctx context.Context, sequence uint64) (found []Named, err
 
 // Purge drops the messages of a name that come before a sequence, or all if that is 0.
 func (s *Stream) Purge(ctx context.Context, name string, before uint64) error {
-	return persist(ctx, func(ctx context.Context) error {
+	return s.persist(ctx, func(ctx context.Context) error {
 		var reply server.JSApiStreamPurgeResponse
 		err := s.call(ctx, server.JSApiStreamPurgeT, server.JSApiStreamPurgeRequest{Subject: s.prefix + name, Sequence: before}, &reply)
 		return cmp.Or(err, reply.ToError())
