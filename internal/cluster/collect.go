@@ -19,8 +19,8 @@ const (
 
 // holding is the chunks that a node needs.
 type holding struct {
-	Chunks    []store.Hash
-	Adoptions uint64
+	Chunks          []store.Hash
+	Term, Adoptions uint64
 }
 
 var errUnsettled = errors.New("worlds are on the move")
@@ -31,7 +31,7 @@ func (n *Node) reportHolding(ctx context.Context, wantsChunks *bool) (h holding,
 		return h, err
 	}
 	t := n.lease.term.Load()
-	h.Adoptions = n.adoptions.Load()
+	h.Term, h.Adoptions = t.number, n.adoptions.Load()
 	for _, e := range n.all() {
 		if !n.owns(e, t) || e.Log == "" {
 			continue
@@ -111,11 +111,7 @@ func (n *Node) collectChunks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	isUnaccounted := func(e *Entry) bool {
-		wasAsked := slices.ContainsFunc(nodes, func(m *member) bool { return m.Name == e.Node && m.Term == e.Term })
-		return e.exists() && e.Log != "" && (!wasAsked || e.Moves > 0 && e.revision > since)
-	}
-	if slices.ContainsFunc(n.all(), isUnaccounted) || !slices.EqualFunc(before, after, func(a, b holding) bool { return a.Adoptions == b.Adoptions }) {
+	if !isAccountedFor(n.all(), since, nodes, before, after) {
 		return errUnsettled
 	}
 	isKept := map[string]bool{}
@@ -126,6 +122,20 @@ func (n *Node) collectChunks(ctx context.Context) error {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return isKept[name] })
 	return eachUntilFailure(len(names), func(i int) error { return n.backend.Chunk.Purge(ctx, names[i], bound+1) })
+}
+
+// isAccountedFor reports whether each durable world was in the hands of a node that answered, from a sequence of the directory on.
+func isAccountedFor(entries []*Entry, since uint64, nodes []*member, before, after []holding) bool {
+	answeredIn := map[string]uint64{} // a node that has joined again answers for none of its last term's
+	for i, m := range nodes {
+		if before[i].Term != after[i].Term || before[i].Adoptions != after[i].Adoptions {
+			return false
+		}
+		answeredIn[m.Name] = before[i].Term
+	}
+	return !slices.ContainsFunc(entries, func(e *Entry) bool {
+		return e.exists() && e.Log != "" && (e.Term == 0 || answeredIn[e.Node] != e.Term || e.Moves > 0 && e.revision > since)
+	})
 }
 
 func (n *Node) askHoldings(ctx context.Context, nodes []*member, wantsChunks bool) ([]holding, error) {

@@ -20,7 +20,7 @@ import (
 // owns. Every write names the revision that it replaces. The values in the maps are never changed.
 type directory struct {
 	stream  *jet.Stream
-	reading sync.Mutex
+	reading chan struct{} // has a token while the stream is being read
 
 	mu      sync.RWMutex
 	cursor  uint64 // all up to this sequence has been read
@@ -33,15 +33,15 @@ type directory struct {
 }
 
 func newDirectory(stream *jet.Stream) *directory {
-	d := &directory{stream: stream, changed: make(chan struct{}, 1)}
+	d := &directory{stream: stream, reading: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 	d.forget()
 	return d
 }
 
 // forget is for a node that has been out, and may have missed what was since purged.
 func (d *directory) forget() {
-	d.reading.Lock()
-	defer d.reading.Unlock()
+	d.reading <- struct{}{}
+	defer func() { <-d.reading }()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.cursor, d.members, d.entries = 0, map[string]*member{}, map[Key]*Entry{}
@@ -53,8 +53,12 @@ const memberPrefix = "node."
 // catchUp reads at least up to a sequence.
 func (d *directory) catchUp(ctx context.Context, reach uint64) error {
 	const fewerThanAFullBatch = 256
-	d.reading.Lock()
-	defer d.reading.Unlock()
+	select {
+	case d.reading <- struct{}{}:
+		defer func() { <-d.reading }()
+	case <-ctx.Done():
+		return errNoLease
+	}
 	for {
 		found, err := d.stream.After(ctx, d.reached())
 		if err != nil {

@@ -167,7 +167,9 @@ func (n *Node) beat(t *term) error {
 		return err
 	}
 	l.revision = revision
-	if err := n.catchUp(t.ctx, revision); err != nil {
+	briefly, cancel := context.WithTimeout(t.ctx, 2*beatEvery) // a node that cannot read must still be heard
+	defer cancel()
+	if err := n.catchUp(briefly, revision); err != nil {
 		return err
 	}
 	if wasLate := time.Duration(l.now()-l.until.Load()) > -leaseLasts+2*beatEvery+beatEvery/2; wasLate {

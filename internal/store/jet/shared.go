@@ -2,6 +2,7 @@ package jet
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -75,11 +76,23 @@ func (b *Shared) Last(key string) (store.Message, error) {
 	return b.Log.Last(ctx, key)
 }
 
+// askTwice is for what ought to exist. A leader that has been deposed, and is about to learn so, may say that it does not.
+func askTwice[T any](ask func() (T, error)) (T, error) {
+	found, err := ask()
+	if errors.Is(err, store.ErrMissing) {
+		time.Sleep(time.Second)
+		return ask()
+	}
+	return found, err
+}
+
 // From returns the first message of a log at or after a sequence.
 func (b *Shared) From(key string, sequence uint64) (store.Message, error) {
 	ctx, cancel := b.patience()
 	defer cancel()
-	return b.Log.persistInGetting(ctx, server.JSApiMsgGetRequest{Seq: sequence, NextFor: b.Log.prefix + key})
+	return askTwice(func() (store.Message, error) {
+		return b.Log.persistInGetting(ctx, server.JSApiMsgGetRequest{Seq: sequence, NextFor: b.Log.prefix + key})
+	})
 }
 
 // Trim drops the start of a log, or all of it.
@@ -104,7 +117,7 @@ func (b *Shared) PutChunk(name string, data []byte) error {
 func (b *Shared) GetChunk(name string) ([]byte, error) {
 	ctx, cancel := b.patience()
 	defer cancel()
-	return b.Chunk.anyCopy(ctx, name)
+	return askTwice(func() ([]byte, error) { return b.Chunk.anyCopy(ctx, name) })
 }
 
 // DeleteChunk frees one, whoever needs it.

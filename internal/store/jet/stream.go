@@ -127,13 +127,24 @@ func (s *Stream) Put(ctx context.Context, name string, after *uint64, data []byt
 		case !mayHaveLanded:
 			return store.ErrFenced
 		}
-		last, err := s.get(ctx, server.JSApiMsgGetRequest{LastFor: m.Subject}) // what fences it may be its own earlier try
-		if sequence = last.Sequence; err == nil && (sequence <= *after || !bytes.Equal(last.Data, data)) || errors.Is(err, store.ErrMissing) {
-			return store.ErrFenced
-		}
+		sequence, err = s.findOwn(ctx, m, *after)
 		return err
 	})
 	return sequence, err
+}
+
+// findOwn tells whether what refused a message was an earlier try of it, or another writer.
+func (s *Stream) findOwn(ctx context.Context, m *nats.Msg, after uint64) (uint64, error) {
+	last, err := s.get(ctx, server.JSApiMsgGetRequest{LastFor: m.Subject})
+	switch isMissing := errors.Is(err, store.ErrMissing); {
+	case err != nil && !isMissing:
+		return 0, err
+	case isMissing && after == 0 || !isMissing && last.Sequence <= after:
+		return 0, errors.New("what refused it cannot be read yet")
+	case isMissing || !bytes.Equal(last.Data, m.Data):
+		return 0, store.ErrFenced
+	}
+	return last.Sequence, nil
 }
 
 func (s *Stream) get(ctx context.Context, request server.JSApiMsgGetRequest) (store.Message, error) {
