@@ -245,7 +245,7 @@ func (n *Node) outwait(ctx context.Context) (*member, error) {
 			return nil, err
 		}
 		switch m := n.member(n.Name()); {
-		case m == nil || m.State == Down || time.Since(m.seen) > expelAfter:
+		case m == nil || m.State == Down || m.Address == n.hub.Address || time.Since(m.seen) > expelAfter:
 			return m, nil
 		case renewals == 3:
 			return nil, fmt.Errorf("--name is %q, which the running node at %s has; %w", m.Name, m.URL, errNameInUse)
