@@ -1,4 +1,4 @@
-// Binary frames. The format is in docs/api.md.
+// Binary frames. The format is in docs/streams.md.
 
 import { emptyBox, include, length, sub } from "./math.js";
 

@@ -1,5 +1,5 @@
 // Package store keeps each world's past: its checkpoints, the records of what changed it, and its
-// history. docs/storage.md has the format.
+// history. docs/format.md has the format.
 //
 // All three are immutable chunks, named by their hashes. A world's journal lists them, so a fork
 // or a snapshot is a copy of a list. A durable world also writes each record to a Backend's log,
