@@ -206,6 +206,7 @@ def test_mistakes_are_refused_before_the_run():
             lambda: scenario.assert_settles("sholder.angle_deg", target=0, within=1),
             r"nearest are \['shoulder.angle_deg",
         ),
+        (lambda: scenario.record("zzz"), r"first are \['shoulder\."),
         (lambda: scenario.assert_recovers("drive.ctrl", target=0, within=1, at=1, by=0.5), "counts from the start"),
         (lambda: scenario.disturb(body="toe", at=1), "'toe'.*'upper'"),
         (lambda: scenario.payload(body="upper", mass=1, at=3), "at is 3; it must be at most the duration"),

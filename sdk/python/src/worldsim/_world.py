@@ -334,8 +334,10 @@ class World:
         """Save the world with its past as a .wsim file, for `Client.import_world`."""
         self.client._http.download(self._path("export"), path)
 
-    def resume(self) -> None:
-        """Run in real time."""
+    def resume(self, rate: float | None = None) -> None:
+        """Run by the clock. `rate` is simulated seconds to a real one: 1 in a new world, and it stays set."""
+        if rate is not None:
+            self._post("control", action="set_rate", rate=rate)
         self._post("control", action="resume")
 
     def pause(self) -> None:

@@ -15,7 +15,8 @@ from typing import Any
 class UnknownSignal(KeyError):
     def __init__(self, name: str, known: Sequence[str]) -> None:
         nearest = difflib.get_close_matches(str(name), known, 5, 0.4)
-        super().__init__(f"no signal is named {name!r:.80}; the nearest are {nearest}, of {len(known)} in all")
+        hint = f"the nearest are {nearest}" if nearest else f"the first are {list(known[:5])}"
+        super().__init__(f"no signal is named {name!r:.80}; {hint}, of {len(known)} in all")
 
 
 def as_series(values: Sequence[float]) -> Any:
