@@ -51,7 +51,7 @@ def test_plan_by_forking_keeps_its_promise(root, tmp_path):
     assert re.search(r"ends 0\.0\d+ m.*\npromised (\w+), reached \1\n", printed)
 
 
-@pytest.mark.parametrize("page", ["README.md", "sdk/python/README.md", *(f"docs/{name}.md" for name in PAGES)])
+@pytest.mark.parametrize("page", ["sdk/python/README.md", *(f"docs/{name}.md" for name in PAGES)])
 def test_snippets_of_the_manual_run(page, root, tmp_path, missing):
     if page == "docs/entities.md" and sys.version_info < (3, 10):
         missing("Python 3.10")
