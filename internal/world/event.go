@@ -24,6 +24,8 @@ type eventHeader struct {
 
 func (h *eventHeader) header() *eventHeader { return h }
 
+func header(kind string) eventHeader { return eventHeader{Type: kind} }
+
 // creation is embedded by events that make something with an id.
 type creation struct {
 	Name string `json:"name,omitempty" range:"[1, 256]" doc:"A label, unique in the world"`
@@ -192,6 +194,11 @@ func (w *World) ParseEvents(text string) (Events, []string, error) {
 	r := w.reader()
 	events, err := parseEvents(r, text)
 	return events, r.Warnings.List(), err
+}
+
+// reader returns one for input that may name the world's materials and its laws in Go.
+func (w *World) reader() *input.Reader {
+	return &input.Reader{IsDefined: w.HasMaterial, Library: w.library}
 }
 
 func parseEvents(r *input.Reader, text string) (events Events, err error) {

@@ -93,14 +93,6 @@ func validateQuat(r *input.Reader, q *num.Quat) error {
 	return nil
 }
 
-// or returns an optional field, or a fallback.
-func or[T any](field *T, fallback T) T {
-	if field != nil {
-		return *field
-	}
-	return fallback
-}
-
 func (e *spawnSphere) apply(w *World, id uint64) error { return e.add(w, id, collide.Sphere(e.Radius)) }
 
 func (e *spawnCapsule) apply(w *World, id uint64) error {

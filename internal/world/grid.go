@@ -126,8 +126,3 @@ func (w *World) differInGrid(other *World) *Difference {
 	}
 	return nil
 }
-
-// reader returns one for input that may name the world's materials and its laws in Go.
-func (w *World) reader() *input.Reader {
-	return &input.Reader{IsDefined: w.HasMaterial, Library: w.library}
-}

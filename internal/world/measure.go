@@ -29,6 +29,15 @@ func (Number) Schema(input.Schemas) input.Schema {
 // Numbers returns a vector as measurements.
 func Numbers(v num.Vec3) [3]Number { return [3]Number{Number(v.X), Number(v.Y), Number(v.Z)} }
 
+// AsNumbers copies a list.
+func AsNumbers(list []float64) []Number {
+	out := make([]Number, len(list))
+	for i, x := range list {
+		out[i] = Number(x)
+	}
+	return out
+}
+
 // Totals is sums over dynamic bodies, water and point masses.
 type Totals struct {
 	Tick            uint64    `json:"tick"`

@@ -37,6 +37,14 @@ func (n *names) id(name string) uint64 {
 	return n.index[name]
 }
 
+func (n *names) byID() map[uint64]string {
+	labels := make(map[uint64]string, len(n.labels))
+	for _, l := range n.labels {
+		labels[l.ID] = l.Name
+	}
+	return labels
+}
+
 func (n *names) add(id uint64, name string) {
 	n.labels = append(n.labels, label{id, name})
 	if n.index != nil {

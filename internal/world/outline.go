@@ -17,16 +17,6 @@ type Outline struct {
 	Losses []string // what events cannot express
 }
 
-func header(kind string) eventHeader { return eventHeader{Type: kind} }
-
-// unless returns a pointer to a value, or nil if it is the default.
-func unless[T comparable](value, fallback T) *T {
-	if value == fallback {
-		return nil
-	}
-	return &value
-}
-
 // Outline describes the world as it is now. Unlike a snapshot it is for people to edit, and is not exact.
 func (w *World) Outline() Outline {
 	o, labels := Outline{Config: w.config}, w.names.byID()

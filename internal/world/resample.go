@@ -4,20 +4,11 @@ import (
 	"slices"
 
 	"worldsim/internal/num"
-	"worldsim/internal/sim/collide"
 	"worldsim/internal/sim/fluid"
 )
 
 func (w *World) particleCapacity(tier Tier) int {
 	return capacity(w.config.Systems.Fluid.MaxParticles, tier.Limits().Particles)
-}
-
-func (w *World) placedBodies() []collide.Placed {
-	w.wet().placed = num.Resize(w.wet().placed, len(w.rigid.Bodies))
-	for i := range w.wetted.placed {
-		w.wetted.placed[i] = w.rigid.Bodies[i].Solid()
-	}
-	return w.wetted.placed
 }
 
 // particlesAt returns how many particles the water would be after a change to a tier: no more
@@ -65,17 +56,4 @@ func (w *World) resample(tier Tier) {
 	if hasHeat {
 		w.heat.Displace(w.matter(), 0)
 	}
-}
-
-// wetted is the bodies as water meets them.
-type wetted struct {
-	solids []fluid.Solid
-	placed []collide.Placed
-}
-
-func (w *World) wet() *wetted {
-	if w.wetted == nil {
-		w.wetted = &wetted{}
-	}
-	return w.wetted
 }

@@ -57,15 +57,6 @@ type sensorReport struct {
 	Value []Number `json:"value"`
 }
 
-// AsNumbers copies a list.
-func AsNumbers(list []float64) []Number {
-	out := make([]Number, len(list))
-	for i, x := range list {
-		out[i] = Number(x)
-	}
-	return out
-}
-
 // Robots describes each one, oldest first.
 func (w *World) Robots() []RobotReport {
 	reports, labels := make([]RobotReport, len(w.rigid.Robots)), w.names.byID()

@@ -66,14 +66,6 @@ func describeSolid(shape *collide.Shape) solidShape {
 	return s
 }
 
-func (n *names) byID() map[uint64]string {
-	labels := make(map[uint64]string, len(n.labels))
-	for _, l := range n.labels {
-		labels[l.ID] = l.Name
-	}
-	return labels
-}
-
 // Shapes describes each body, in the order of the columns.
 func (w *World) Shapes() []BodyShape {
 	shapes, labels := make([]BodyShape, len(w.rigid.Bodies)), w.names.byID()

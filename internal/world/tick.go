@@ -7,7 +7,6 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
-	"worldsim/internal/sim/fluid"
 	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/law"
 	"worldsim/internal/sim/rigid"
@@ -193,48 +192,4 @@ func (w *World) stepMatter(duration float64, budget *int) error {
 		w.rigid.Substep(duration / float64(substeps))
 	}
 	return w.rigid.End()
-}
-
-// moveWithWater takes substeps short enough for both the water and the bodies, which exchange
-// impulses in every one: water is too stiff to be felt only once a tick.
-func (w *World) moveWithWater(duration float64, bodySubsteps int, budget *int) error {
-	w.wet().solids = num.Resize(w.wet().solids, len(w.rigid.Bodies))
-	for left := duration; left > 0; *budget-- {
-		for i := range w.wetted.solids {
-			w.describeSolid(i)
-		}
-		needed := num.Steps(left, min(w.fluid.LongestSubstep(w.wetted.solids), duration/float64(bodySubsteps)))
-		if needed > *budget {
-			return fmt.Errorf("fluid: the water, or a body in it, is so fast or so light that the tick needs over %d substeps", runawaySubsteps)
-		}
-		dt := left / float64(needed)
-		if err := w.fluid.Substep(&w.run, dt); err != nil {
-			return err
-		}
-		if w.run.Abandoned() {
-			return errAbandoned
-		}
-		for i := range w.wetted.solids {
-			if s := &w.wetted.solids[i]; s.Wet {
-				w.rigid.Push(i, s.Impulse, s.AngularImpulse)
-			}
-		}
-		if bodySubsteps > 0 {
-			w.rigid.Substep(dt)
-		}
-		left -= dt
-	}
-	return nil
-}
-
-func (w *World) describeSolid(i int) {
-	b := &w.rigid.Bodies[i]
-	w.wetted.solids[i] = fluid.Solid{Placed: b.Solid()}
-	if b.Ghost {
-		return
-	}
-	w.wetted.solids[i].Vel, w.wetted.solids[i].Spin = w.rigid.Velocity(i)
-	if b.Motion == rigid.Dynamic {
-		w.wetted.solids[i].Mass = w.rigid.MassFelt(b)
-	}
 }
