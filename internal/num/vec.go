@@ -1,5 +1,5 @@
-// Package num is the arithmetic that the kernel is built on: vectors, rotations, seeded
-// randomness and the worker pool.
+// Package num is the arithmetic that the kernel is built on: vectors, rotations, elementary
+// functions, seeded randomness and the worker pool.
 //
 // Every product that feeds a sum is wrapped in float64(...). Without the wrap Go fuses the
 // two into one instruction on some processors, and the last bit differs.

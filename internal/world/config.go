@@ -98,6 +98,14 @@ func DefaultConfig() Config {
 	return c
 }
 
+// walls returns the container, or nil.
+func (c *Config) walls() *num.Box {
+	if !c.Container {
+		return nil
+	}
+	return &c.Bounds
+}
+
 // SetSeed sets both forms of the seed.
 func (c *Config) SetSeed(seed uint64) { c.Seed, c.SeedHex = seed, hex64(seed) }
 

@@ -65,8 +65,8 @@ func (e *roundSpawn) Validate(r *input.Reader) error {
 func (e *spawnBox) Validate(r *input.Reader) error { return e.validateStrictly(r) }
 
 func (e *bodySpawn) validateStrictly(r *input.Reader) error {
-	if !isMaterial(r, e.Material) {
-		return r.Failf("material", "is %q; it must be one of %s", e.Material, materialNames())
+	if err := validateMaterial(r, e.Material); err != nil {
+		return err
 	}
 	return e.validate(r)
 }
@@ -114,9 +114,9 @@ func (e *bodySpawn) wakes() (used systems) {
 func (e *bodySpawn) add(w *World, id uint64, shape collide.Shape) error {
 	materialID := w.findMaterial(e.Material)
 	if materialID < 0 {
-		return fmt.Errorf("the material %q is not one of %s", e.Material, materialNames())
+		return unknownMaterial(e.Material)
 	}
-	if most := capacity(w.config.Systems.Rigid.MaxBodies, w.tier.Limits().Bodies); len(w.rigid.Bodies) >= most {
+	if most := w.bodyLimit(); len(w.rigid.Bodies) >= most {
 		return fmt.Errorf("the world is full at %d bodies; raise the quality or systems.rigid.max_bodies", most)
 	}
 	material := w.material(uint8(materialID))

@@ -91,8 +91,8 @@ type spawnRobot struct {
 
 // Validate imports the robot.
 func (e *spawnRobot) Validate(r *input.Reader) (err error) {
-	if !isMaterial(r, e.Material) {
-		return r.Failf("material", "is %q; it must be one of %s", e.Material, materialNames())
+	if err := validateMaterial(r, e.Material); err != nil {
+		return err
 	}
 	if e.model, err = e.Compile(r); err != nil {
 		return err
@@ -125,9 +125,9 @@ func (e *spawnRobot) linkNames() []string {
 func (e *spawnRobot) apply(w *World, id uint64) error {
 	material, names := w.findMaterial(e.Material), e.linkNames()
 	taken := slices.IndexFunc(names, func(name string) bool { return w.names.id(name) != 0 })
-	switch most := capacity(w.config.Systems.Rigid.MaxBodies, w.tier.Limits().Bodies); {
+	switch most := w.bodyLimit(); {
 	case material < 0:
-		return fmt.Errorf("the material %q is not one of %s", e.Material, materialNames())
+		return unknownMaterial(e.Material)
 	case len(w.rigid.Bodies)+len(names)-1 > most:
 		return fmt.Errorf("its %d links would pass the world's %d bodies; raise the quality or systems.rigid.max_bodies", len(names)-1, most)
 	case len(w.rigid.Robots) >= MaxRobots:

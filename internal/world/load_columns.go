@@ -63,7 +63,7 @@ func (w *World) loadTable(r *input.Reader, table state.Table, section input.Valu
 	}
 	// Lowering the tier deletes nothing, so a world may hold as much as the highest tier allows.
 	c, high := &w.config.Systems, High.Limits()
-	most := mostRows(table.Name(), max(capacity(c.Rigid.MaxBodies, 0), high.Bodies), max(capacity(c.Fluid.MaxParticles, 0), high.Particles))
+	most := mostRows(table.Name(), max(or(c.Rigid.MaxBodies, 0), high.Bodies), max(or(c.Fluid.MaxParticles, 0), high.Particles))
 	if size.N > most {
 		return r.Failf("n", "is %d; this config allows at most %d", size.N, most)
 	}

@@ -85,6 +85,17 @@ func isMaterial(r *input.Reader, name string) bool {
 	return builtInMaterial(name) >= 0 || r.Knows(strings.ToLower(name))
 }
 
+func validateMaterial(r *input.Reader, name string) error {
+	if !isMaterial(r, name) {
+		return r.Failf("material", "is %q; it must be one of %s", name, materialNames())
+	}
+	return nil
+}
+
+func unknownMaterial(name string) error {
+	return fmt.Errorf("the material %q is not one of %s", name, materialNames())
+}
+
 func materialNames() string {
 	var names []string
 	for _, m := range materials {

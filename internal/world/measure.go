@@ -15,7 +15,7 @@ type Number float64
 
 // MarshalJSON writes the number, or null.
 func (n Number) MarshalJSON() ([]byte, error) {
-	if !(math.Abs(float64(n)) <= math.MaxFloat64) {
+	if !num.Finite(float64(n)) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(float64(n))

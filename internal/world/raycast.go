@@ -55,8 +55,8 @@ func (w *World) RayTargets() RayTargets {
 	for i := range w.rigid.Bodies {
 		t.shapes[i], t.ids[i] = w.rigid.Bodies[i].Solid(), w.rigid.Bodies[i].ID
 	}
-	if w.config.Container {
-		t.walls = new(w.config.Bounds)
+	if walls := w.config.walls(); walls != nil {
+		t.walls = new(*walls)
 	}
 	return t
 }
@@ -67,7 +67,7 @@ func (t RayTargets) Cast(rays Rays) []*Hit {
 	index, hits := collide.NewRayIndex(t.shapes), make([]*Hit, len(rays))
 	for i, ray := range rays {
 		direction, _ := ray.Direction.Direction(num.Vec3{})
-		hit := t.wallHit(ray.Origin, direction)
+		hit := wallHit(t.walls, ray.Origin, direction)
 		limit := or(ray.MaxDistance, math.MaxFloat64)
 		if body, distance, normal := index.First(ray.Origin, direction, min(limit, hit.Distance)+1e-9); body >= 0 && distance <= limit {
 			hit = Hit{ID: &t.ids[body], Distance: distance, Normal: normal}
@@ -80,15 +80,15 @@ func (t RayTargets) Cast(rays Rays) []*Hit {
 	return hits
 }
 
-// wallHit is where a ray leaves the container, at +Inf if it never does.
-func (t RayTargets) wallHit(origin, direction num.Vec3) Hit {
+// wallHit is where a ray leaves the container, which may be nil, at +Inf if it never does.
+func wallHit(walls *num.Box, origin, direction num.Vec3) Hit {
 	miss := Hit{Distance: math.Inf(1)}
-	if t.walls == nil {
+	if walls == nil {
 		return miss
 	}
 	hit, enter := miss, 0.0
 	for axis := range 3 {
-		near, far, d := t.walls.Min.At(axis)-origin.At(axis), t.walls.Max.At(axis)-origin.At(axis), direction.At(axis)
+		near, far, d := walls.Min.At(axis)-origin.At(axis), walls.Max.At(axis)-origin.At(axis), direction.At(axis)
 		if d == 0 {
 			if near > 0 || far < 0 {
 				return miss

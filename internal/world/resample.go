@@ -7,10 +7,6 @@ import (
 	"worldsim/internal/sim/fluid"
 )
 
-func (w *World) particleCapacity(tier Tier) int {
-	return capacity(w.config.Systems.Fluid.MaxParticles, tier.Limits().Particles)
-}
-
 // particlesAt returns how many particles the water would be after a change to a tier: no more
 // than that allows, and no finer than the config's h.
 func (w *World) particlesAt(tier Tier) int {

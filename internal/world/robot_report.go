@@ -158,11 +158,7 @@ func (w *World) senseFrame(p *rigid.Posed, s *blueprint.Sensor, kind string, int
 
 // rangeFrom returns how far a ray goes, or −1. It passes through the body that it comes from, if there is one.
 func (w *World) rangeFrom(origin, direction num.Vec3, own int32, isOnBody bool) float64 {
-	var walls RayTargets
-	if w.config.Container {
-		walls.walls = &w.config.Bounds
-	}
-	nearest := walls.wallHit(origin, direction).Distance
+	nearest := wallHit(w.config.walls(), origin, direction).Distance
 	for i := range w.rigid.Bodies {
 		if b := &w.rigid.Bodies[i]; !b.Ghost && (int32(i) != own || !isOnBody) && b.Pos.Sub(origin).Cross(direction).Len() <= b.Shape.Bound {
 			placed := b.Placed()

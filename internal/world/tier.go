@@ -58,10 +58,8 @@ func (Tier) Schema(input.Schemas) input.Schema {
 	return input.Schema{"type": "string", "enum": []string{"low", "medium", "high"}}
 }
 
-// capacity returns a configured cap, or else the tier's.
-func capacity(configured *int, tiers int) int {
-	if configured != nil {
-		return *configured
-	}
-	return tiers
+func (w *World) bodyLimit() int { return or(w.config.Systems.Rigid.MaxBodies, w.tier.Limits().Bodies) }
+
+func (w *World) particleCapacity(tier Tier) int {
+	return or(w.config.Systems.Fluid.MaxParticles, tier.Limits().Particles)
 }

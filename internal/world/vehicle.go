@@ -54,11 +54,7 @@ type road World
 
 // Under passes through the bodies that the chassis would.
 func (r *road) Under(chassis int, origin, direction num.Vec3, reach float64) (body int, distance float64, normal num.Vec3) {
-	var container RayTargets
-	if r.config.Container {
-		container.walls = &r.config.Bounds
-	}
-	wall, car := container.wallHit(origin, direction), &r.rigid.Bodies[chassis]
+	wall, car := wallHit(r.config.walls(), origin, direction), &r.rigid.Bodies[chassis]
 	body, distance, normal = -1, wall.Distance, wall.Normal
 	for i := range r.rigid.Bodies {
 		b := &r.rigid.Bodies[i]

@@ -60,7 +60,7 @@ func (w *World) wokenBy(joining Events) (used systems) {
 	return used
 }
 
-// Grows reports whether the next tick adds bodies, water, heat, entities or a grid, if these events join the queue.
+// Grows reports whether the next tick adds bodies, water, heat, a galaxy, entities or a grid, if these events join the queue.
 func (w *World) Grows(joining Events) bool { return w.wokenBy(joining) != 0 }
 
 // CheckTick returns why the next tick cannot be taken if these events join the queue, or nil.

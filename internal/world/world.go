@@ -278,11 +278,7 @@ func (w *World) Status() Status {
 
 func (w *World) rigidSettings() rigid.Settings {
 	c := &w.config.Systems.Rigid
-	s := rigid.Settings{Gravity: w.config.Gravity, Friction: c.Friction, Restitution: c.Restitution, Substeps: c.Substeps, Sleep: c.Sleep}
-	if w.config.Container {
-		s.Walls = &w.config.Bounds
-	}
-	return s
+	return rigid.Settings{Gravity: w.config.Gravity, Walls: w.config.walls(), Friction: c.Friction, Restitution: c.Restitution, Substeps: c.Substeps, Sleep: c.Sleep}
 }
 
 // FluidSettings returns the settings of the water as it is, which may be coarser than the config's.

@@ -9,7 +9,7 @@ import (
 
 const filterParams = "spans []int32, kept []int32) (n int"
 
-// writeFilterAVX2 emits the vector twin of fluid.filterPortable: it lists the particles in the
+// writeFilterAVX2 emits the vector twin of the loop in fluid.filter: it lists the particles in the
 // given spans that are within the cutoff of a box. It only chooses which pairs to look at, and
 // no arithmetic of it reaches the state. The offsets are those of fluid.filterArgs.
 func writeFilterAVX2(c *build.Context) {

@@ -1,12 +1,14 @@
 package law
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"worldsim/internal/format/input"
+	"worldsim/internal/num"
 	"worldsim/internal/sim/expr"
 )
 
@@ -248,8 +250,8 @@ func Constant(text string, params Params) (values Numbers, err error) {
 	value, err := p.Compile(text, scope)
 	for _, part := range value.Parts {
 		x, isConstant := p.Constant(part)
-		if values = append(values, x); !isConstant || x-x != 0 {
-			return nil, fmt.Errorf("it must give finite numbers, and nothing random")
+		if values = append(values, x); !isConstant || !num.Finite(x) {
+			return nil, errors.New("it must give finite numbers, and nothing random")
 		}
 	}
 	return values, err

@@ -110,12 +110,7 @@ func boxOf(places []place) num.Box {
 // split moves the places below the middle of the box to the front, and returns how many they are.
 func split(places []place, box *num.Box, depth int) int32 {
 	const deepest = 200 // beyond which the masses are as good as coincident
-	size, axis := box.Size(), 0
-	for other := 1; other < 3; other++ {
-		if size.At(other) > size.At(axis) {
-			axis = other
-		}
-	}
+	axis := box.Size().LargestAxis()
 	middle, below := box.Centre().At(axis), 0
 	for i := range places {
 		places[i], places[below] = places[below], places[i]

@@ -177,12 +177,9 @@ type System struct {
 // BodyTable returns the bodies as columns.
 func (s *System) BodyTable() state.Table { return bodySchema.Bind(&s.Bodies) }
 
-// JointTable returns the joints as columns.
-func (s *System) JointTable() state.Table { return jointSchema.Bind(&s.Joints) }
-
 // AppendTables appends everything that the next tick reads.
 func (s *System) AppendTables(tables []state.Table) []state.Table {
-	tables = append(tables, s.BodyTable(), forceSchema.Bind(&s.Forces), loadSchema.Bind(&s.loads), demandSchema.Bind(&s.demand), s.JointTable())
+	tables = append(tables, s.BodyTable(), forceSchema.Bind(&s.Forces), loadSchema.Bind(&s.loads), demandSchema.Bind(&s.demand), jointSchema.Bind(&s.Joints))
 	return append(tables, robotSchema.Bind(&s.Robots), positionSchema.Bind(&s.positions), dofSchema.Bind(&s.dofs), controlSchema.Bind(&s.controls))
 }
 

@@ -68,7 +68,7 @@ type Link struct {
 // Joint is where one is among the positions and the velocities.
 type Joint struct {
 	*blueprint.Joint
-	Link, Q, Dof int
+	Q, Dof int
 }
 
 // Dof is one velocity.
@@ -193,7 +193,7 @@ func (m *Model) addJoint(l *Link, j *blueprint.Joint) error {
 	case len(m.Dofs)+velocities > blueprint.MaxDofs:
 		return fmt.Errorf("has the joint %q, which is beyond the limit of %d degrees of freedom", name, blueprint.MaxDofs)
 	}
-	m.Joints = append(m.Joints, Joint{j, len(m.Links), len(m.Rest), len(m.Dofs)})
+	m.Joints = append(m.Joints, Joint{j, len(m.Rest), len(m.Dofs)})
 	add := func(kind moveKind, dofs int, rest ...float64) {
 		m.moves = append(m.moves, move{j, kind, j.Pos != num.Vec3{} && j.Kind != blueprint.Free, int32(len(m.Rest)), int32(len(m.Dofs)), axis})
 		for k := range dofs {
