@@ -41,9 +41,10 @@ func Differ(a, b *World) *Difference {
 	if d := cmp.Or(a.differInEntities(b), a.differInGrid(b)); d != nil {
 		return d
 	}
-	var geometry, config, laws, boards [2]state.Hash
+	var geometry, models, config, laws, boards [2]state.Hash
 	for i, w := range [2]*World{a, b} {
 		w.hashGeometry(&geometry[i])
+		w.hashModels(&models[i])
 		w.hashBoard(&boards[i])
 		w.config.addTo(&config[i])
 		if w.hashLaws(&laws[i]); w.grid != nil {
@@ -51,11 +52,10 @@ func Differ(a, b *World) *Difference {
 		}
 	}
 	for _, d := range []Difference{
-		{"geometry", nil, hex64(uint64(geometry[0])), hex64(uint64(geometry[1]))}, {"tick", nil, a.tick, b.tick}, {"tier", nil, a.tier, b.tier},
+		ofDigests("geometry", geometry), ofDigests(robotModels, models), {"tick", nil, a.tick, b.tick}, {"tier", nil, a.tier, b.tier},
 		{"seed", nil, a.config.SeedHex, b.config.SeedHex}, {"last_id", nil, a.lastID, b.lastID},
-		{"laws", nil, hex64(uint64(laws[0])), hex64(uint64(laws[1]))}, {"entities.last_id", nil, a.lastEntity, b.lastEntity},
-		{"vehicles.n", nil, len(a.cars()), len(b.cars())},
-		{"board", nil, hex64(uint64(boards[0])), hex64(uint64(boards[1]))},
+		ofDigests("laws", laws), {"entities.last_id", nil, a.lastEntity, b.lastEntity},
+		{"vehicles.n", nil, len(a.cars()), len(b.cars())}, ofDigests("board", boards),
 		{"entities.components", nil, fmt.Sprint(a.entities.Components), fmt.Sprint(b.entities.Components)},
 	} {
 		if d.A != d.B {
@@ -69,6 +69,10 @@ func Differ(a, b *World) *Difference {
 		return &Difference{Column: "time", A: a.time, B: b.time}
 	}
 	return &Difference{Column: "rng", A: fmt.Sprintf("%x", a.rng), B: fmt.Sprintf("%x", b.rng)}
+}
+
+func ofDigests(name string, digests [2]state.Hash) Difference {
+	return Difference{Column: name, A: hex64(uint64(digests[0])), B: hex64(uint64(digests[1]))}
 }
 
 func differInTable(a, b state.Table) *Difference {

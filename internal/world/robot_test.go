@@ -100,6 +100,13 @@ func slider(joint, more string) string {
 	return mjcfOf(`<body name="cart"><joint name="j" type="slide" axis="1 0 0" `+joint+`/><geom size="0.1" mass="2"/><site name="s"/></body>`, more)
 }
 
+func TestRobotsThatDifferOnlyInTheirModelsAreToldApart(t *testing.T) {
+	damped := func(damping string) *World { return worldOf(t, dryConfig, "%s", robotOf(t, slider(damping, ""), "")) }
+	if d := Differ(damped(`damping="1"`), damped(`damping="2"`)); d == nil || d.Column != "robot_models" || d.A == d.B {
+		t.Errorf("the difference is %v", d)
+	}
+}
+
 func TestJointLawsMatchTheirClosedForms(t *testing.T) {
 	for _, c := range []struct {
 		what, joint, more, drive string
