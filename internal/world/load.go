@@ -161,7 +161,7 @@ func (w *World) loadHeat(r *input.Reader, section input.Value) error {
 		if err := loadColumn(r, cells, &column, medium); err != nil {
 			return err
 		}
-	} else if !cells.AllDefault() && w.config.Systems.Heat.Enabled && !slices.ContainsFunc(w.fluid.Warmth, func(warmth float64) bool { return warmth != 0 }) {
+	} else if !cells.AllDefault() && w.config.Systems.Heat.Enabled && !w.fluid.IsWarm() {
 		for i, warmth := 0, w.fluid.Warm(); i < len(w.fluid.Particles); i++ {
 			warmth[i] = w.heat.InCell(w.fluid.Particles[i].Pos.Wide()) - heat.Ambient
 		}

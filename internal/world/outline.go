@@ -75,7 +75,10 @@ func (w *World) Outline() Outline {
 	if w.grid != nil {
 		o.Losses = append(o.Losses, "the grid's cells are left out")
 	}
-	if w.heat.Disturbed() {
+	if w.board != nil {
+		o.Losses = append(o.Losses, "the board is left out, with its parts and firmware")
+	}
+	if w.heat.Disturbed() || w.fluid.IsWarm() {
 		o.Losses = append(o.Losses, "the temperatures of the cells and the water are left out")
 	}
 	if n := len(w.rigid.Forces) + len(w.queue.waiting); n > 0 {

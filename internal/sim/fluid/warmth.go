@@ -20,10 +20,14 @@ func (s *System) WarmthOf(particle int) float64 {
 	return s.Warmth[particle]
 }
 
+// IsWarm reports whether any particle is not at ambient.
+func (s *System) IsWarm() bool {
+	return slices.ContainsFunc(s.Warmth, func(warmth float64) bool { return warmth != 0 })
+}
+
 // HasHeat reports whether any water, present or to come, is not at ambient.
 func (s *System) HasHeat() bool {
-	return slices.ContainsFunc(s.Warmth, func(warmth float64) bool { return warmth != 0 }) ||
-		slices.ContainsFunc(s.Ports, func(p Port) bool { return !p.Drain && p.Warmth != 0 })
+	return s.IsWarm() || slices.ContainsFunc(s.Ports, func(p Port) bool { return !p.Drain && p.Warmth != 0 })
 }
 
 func (s *System) add(p Particle, warmth float64) {
