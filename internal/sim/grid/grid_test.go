@@ -287,6 +287,16 @@ func TestOrbiumSwims(t *testing.T) {
 	}
 }
 
+func TestTheThresholdsOfWicksLiveOnlyUnderRaflersRule(t *testing.T) {
+	population := func(rule, preset string) int {
+		alive, _ := started(t, `{"rule": %q, "preset": %q, "width": 192, "height": 192}`, rule, preset).steps(t, fast, 200).Census()
+		return alive
+	}
+	if wicks, smooth := population("smoothlife", "wicks"), population("smoothlife_rafler", "smooth"); wicks != 0 || smooth < 1000 {
+		t.Errorf("wicks has %d live cells, and smooth %d", wicks, smooth)
+	}
+}
+
 func TestPalettesHaveGridlifesStops(t *testing.T) {
 	rules := Catalogue()
 	life, lenia, grey := rules[0].Colours(), rules[2].Colours(), (&Info{}).Colours()
