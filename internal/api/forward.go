@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"strings"
+	"sync"
 	"time"
 
 	"worldsim/internal/cluster"
@@ -199,3 +200,17 @@ func (c *call) fetch(on cluster.Peer, path string, read func(io.Reader) error) e
 	}
 	return errors.Join(err, response.Body.Close())
 }
+
+// buffers saves the proxy from making one for each request.
+type buffers struct{ pool sync.Pool }
+
+const bufferBytes = 32 << 10
+
+func (b *buffers) Get() []byte {
+	if buffer, isKept := b.pool.Get().(*[bufferBytes]byte); isKept {
+		return buffer[:]
+	}
+	return make([]byte, bufferBytes)
+}
+
+func (b *buffers) Put(buffer []byte) { b.pool.Put((*[bufferBytes]byte)(buffer)) }
