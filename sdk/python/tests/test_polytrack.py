@@ -7,9 +7,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import worldsim
+from worldsim._rotation import unrotated
 from worldsim._server import _Process
 from worldsim.gym import PolyTrackEnv
-from worldsim.gym._polytrack import _in_frame_of
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_it_is_an_environment_as_gymnasium_defines_one(toy):
 
 def test_target_is_seen_from_the_car():
     facing_x = [0, 0.5**0.5, 0, 0.5**0.5]
-    assert _in_frame_of(facing_x, np.array([3.0, 1, 0])) == pytest.approx([0, 1, 3])
+    assert unrotated(facing_x, [3, 1, 0]) == pytest.approx([0, 1, 3])
 
 
 def test_what_is_missing_is_named(toy, client):

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-import importlib
 import re
 from collections.abc import Callable
 from typing import Any
 
 from ._errors import WorldSimError
+from ._extras import needing
 
 _TABLE_NAME = re.compile(r"\b(?:bodies|nbody|fluid|totals|probes|entities)\b")
 
 
-def _need(module: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError as cause:
-        raise ImportError(f'this needs {module}; install it with: pip install "worldsim[data]"') from cause
-
-
 def arrow_table(fetch: Callable[[], bytes]) -> Any:
-    return _need("pyarrow").ipc.open_stream(fetch()).read_all()
+    return needing("pyarrow", "data").ipc.open_stream(fetch()).read_all()
 
 
 def run_sql(query: str, history: Callable[[str], Any]) -> Any:
     """Fetch only the tables that the query names."""
-    duckdb, pyarrow = _need("duckdb"), _need("pyarrow")
+    duckdb, pyarrow = needing("duckdb", "data"), needing("pyarrow", "data")
     absent: dict[str, WorldSimError] = {}
     with duckdb.connect() as connection:
         for name in set(_TABLE_NAME.findall(query.lower())):

@@ -105,7 +105,7 @@ class World:
     def add_joint(self, kind: str, a: Body, b: Body | None = None, **fields: Any) -> Joint:
         """Join a to b, or to the world. The kind is fixed, revolute, prismatic, spherical or distance."""
         ends = {"a": {"id": a.id}, "b": None if b is None else {"id": b.id}}
-        return Joint(self, self.apply({"type": "add_joint", "kind": kind, **ends, **fields})[0] or 0)
+        return Joint(self, self._create("add_joint", kind=kind, **{**ends, **fields}))
 
     def joint(self, which: str | Joint) -> Joint:
         """Like `body`, for a joint."""

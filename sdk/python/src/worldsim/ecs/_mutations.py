@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import operator
 from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import Any
 
+from .._arguments import whole
 from ._component import Component, Kind, check_instances, sorted_kinds, values_of
 from ._errors import UnknownEntityError
 from ._gate import Call
 from ._handle import Handle
 from ._hooks import HookEvent, OnComponentAdded, OnComponentRemoved, OnDespawn, OnSpawn
 from ._spawn import spawn_many
-
-
-def whole(name: str, value: Any, least: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise ValueError(f"{name} is {value!r:.80}; it must be a whole number, at least {least}")
-    return operator.index(value)
 
 
 def _id(value: Any) -> int:

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from .._arguments import whole
 from .._errors import WorldSimError
 from . import _episodes, _lifecycle
 from ._component import Kind, sorted_kinds
@@ -24,7 +25,7 @@ from ._models import (
     RunResult,
     WorldInfo,
 )
-from ._mutations import Mutations, whole
+from ._mutations import Mutations
 from ._processors import ExpressionProcessor, Processor, law_name
 from ._storage import Storage
 from ._tick import take_ticks

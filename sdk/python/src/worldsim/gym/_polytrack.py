@@ -13,16 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import WorldSimError
+from .._rotation import unrotated
 from .._transport import Urls
-from ..client import Client
+from ..client import DEFAULT_URL, Client
 
 _RACES = "/v1/polytrack/races"
 _BONUS = 10.0
-
-
-def _in_frame_of(quaternion: list[float], vector: Any) -> Any:
-    axis, w = -np.array(quaternion[:3]), quaternion[3]
-    return vector + 2 * np.cross(axis, np.cross(axis, vector) + w * vector)
 
 
 class PolyTrackEnv(gymnasium.Env[NDArray[np.float32], Any]):
@@ -32,7 +28,7 @@ class PolyTrackEnv(gymnasium.Env[NDArray[np.float32], Any]):
         self,
         track: str | os.PathLike[str],
         *,
-        base_url: Urls = "http://127.0.0.1:8090",
+        base_url: Urls = DEFAULT_URL,
         token: str | None = None,
         frames: int = 20,
     ) -> None:
@@ -49,7 +45,7 @@ class PolyTrackEnv(gymnasium.Env[NDArray[np.float32], Any]):
 
     def _observe(self) -> NDArray[np.float32]:
         s = self._state
-        ahead = _in_frame_of(s["quaternion"], np.subtract(s["target"], s["position"]))
+        ahead = unrotated(s["quaternion"], np.subtract(s["target"], s["position"]).tolist())
         wheels = [wheel[key] for key in ("contact", "grip") for wheel in s["wheels"]]
         progress = [s["speed_kmh"], s["steering"], s["next_checkpoint"], s["target_is_finish"]]
         return np.array([*s["position"], *s["quaternion"], *ahead, *progress, *wheels], np.float32)

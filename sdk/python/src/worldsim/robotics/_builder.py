@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, tostring
 
+from .._arguments import checked, number, vector
 from .._errors import WorldSimWarning
 from . import _parts
-from ._design import Design, Joint, Site, _repeats, turned, vector
+from ._design import Design, Joint, Site, repeats, turned
 from ._diagnostics import Diagnostic, DiagnosticList, Level
-from ._parts import Bus, checked
+from ._parts import Bus
 
 _SIZES = {"box": 3, "capsule": 2, "cylinder": 2, "sphere": 1}
 _KINDS = {
@@ -175,7 +176,7 @@ class Link:
             **numbers,
         )
         if initial:
-            self._robot._initial[name] = vector("initial", [initial], 1)[0] * unit
+            self._robot._initial[name] = number("initial", initial) * unit
         return Joint(self._robot, name, (bounds[0], bounds[1]) if bounds else None)
 
     def site(
@@ -278,7 +279,7 @@ class Robot(Design):
         found = [
             each
             for tag, what in (("body", "link"), ("joint", "joint"))
-            for each in _repeats(what, filter(None, (e.get("name") for e in self._root.iter(tag))))
+            for each in repeats(what, filter(None, (e.get("name") for e in self._root.iter(tag))))
         ]
         if not self._base:
             found.append(Diagnostic("SPC004", Level.ERROR, "the robot has no base", "start with robot.base(mass=…)"))

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from .._arguments import checked, vector
 from .._errors import WorldSimError
 from . import _parts
 from ._boards import get_board
@@ -18,16 +19,6 @@ from ._parts import Bus, Part, Pin
 from ._wiring import check_wiring
 
 _PREFIXES = {"dcmotor": "motor", "encoder": "enc", "potentiometer": "pot", "rangefinder": "range", "microphone": "mic"}
-
-
-def vector(name: str, value: Any, length: int = 3) -> list[float]:
-    try:
-        numbers = [float(x) for x in value]
-    except (TypeError, ValueError):
-        numbers = []
-    if len(numbers) != length or not all(map(math.isfinite, numbers)):
-        raise ValueError(f"{name} is {value!r:.80}; it must be {length} numbers")
-    return numbers
 
 
 def turned(euler: Sequence[float] | None) -> list[float]:
@@ -46,7 +37,7 @@ class Design(abc.ABC):
     def __init__(self, name: str, board: Any, realism: str, timestep: float) -> None:
         if realism not in _parts.REALISM:
             raise ValueError(f"realism is {realism!r}; it must be one of {', '.join(_parts.REALISM)}")
-        self.name, self.realism, self.timestep = name, realism, _parts.checked("timestep", timestep)
+        self.name, self.realism, self.timestep = name, realism, checked("timestep", timestep)
         self._parts: list[Part] = []
         self._sites: list[tuple[str, Frame]] = []
         self._initial: dict[str, float] = {}
@@ -91,8 +82,8 @@ class Design(abc.ABC):
         return model
 
     def _compile(self) -> tuple[Model | None, DiagnosticList]:
-        problems = DiagnosticList(_repeats("part", (part.name for part in self._parts)))
-        problems += _repeats("site", (name for name, _ in self._sites))
+        problems = DiagnosticList(repeats("part", (part.name for part in self._parts)))
+        problems += repeats("site", (name for name, _ in self._sites))
         problems += check_wiring(self.board_name, self._parts)
         source = self._mechanism(problems)
         try:
@@ -121,7 +112,7 @@ class Design(abc.ABC):
         return model, problems
 
 
-def _repeats(what: str, names: Iterable[str]) -> list[Diagnostic]:
+def repeats(what: str, names: Iterable[str]) -> list[Diagnostic]:
     return [
         Diagnostic(
             "SPC001", Level.ERROR, f"{count} {what}s are named {name!r}", f"give each {what} its own name=", name

@@ -3,29 +3,21 @@
 from __future__ import annotations
 
 import bisect
-import importlib
 import math
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from .._arguments import checked, named
+from .._extras import needing
 from .._picture import Picture
 from ._attach import attach_event
 from ._boards import get_board
-from ._model import named
-from ._parts import checked
 from ._result import FirmwareRun
 from ._simulator import Simulator
 
 _ONLOOKER = "the onlooker"
-
-
-def needing(module: str, extra: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise ImportError(f"this needs {module.split('.')[0]}: pip install 'worldsim[{extra}]'") from error
 
 
 def _pose(sim: Simulator, qpos: list[float]) -> None:

@@ -7,8 +7,9 @@ import functools
 import math
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .._arguments import named
 from .._robot import RobotModel
 from .._server import _Process
 from ..client import Client
@@ -17,8 +18,6 @@ from ._parts import Camera, Motor, Part, Servo
 
 if TYPE_CHECKING:
     from ._simulator import Simulator
-
-_Value = TypeVar("_Value")
 
 
 @functools.cache
@@ -29,12 +28,6 @@ def _client_of(process: int) -> Client:
 def shared_client() -> Client:
     """Return the client of a private server, which lasts as long as this process."""
     return _client_of(os.getpid())
-
-
-def named(what: str, name: str, known: Mapping[str, _Value]) -> _Value:
-    if name not in known:
-        raise KeyError(f"no {what} is named {name!r}; the names are {list(known)!s:.600}")
-    return known[name]
 
 
 class Frame(NamedTuple):

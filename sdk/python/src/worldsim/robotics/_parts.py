@@ -7,6 +7,8 @@ import math
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
+from .._arguments import checked
+
 REALISM = {"ideal": 0.0, "typical": 1.0, "harsh": 4.0}
 """What each preset multiplies the flaws of parts by."""
 
@@ -192,17 +194,6 @@ class Camera(Part):
 
 _Part = TypeVar("_Part", bound=Part)
 _MAY_BE_ZERO = ("address", "min_range", "force_threshold", "word_hold")
-
-
-def checked(name: str, value: Any, *, may_be_zero: bool = False) -> float:
-    if (
-        isinstance(value, bool)
-        or not hasattr(value, "__float__")
-        or not (0 <= value < 1e15)
-        or not (value or may_be_zero)
-    ):
-        raise ValueError(f"{name} is {value!r:.80}; it must be a number {'of 0 or more' if may_be_zero else 'above 0'}")
-    return float(value)
 
 
 def make(kind: type[_Part], realism: str, **fields: Any) -> _Part:

@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from .._extras import needing
 from .._picture import Picture
 from . import _film
 from ._checks import CheckResult
@@ -86,7 +87,7 @@ class RunReport:
 
     def plot(self, *signals: str, path: str | os.PathLike[str] | None = None, show: bool = False) -> Any:
         """Return a Matplotlib figure of some signals, or else of the joints' positions. It needs the extra `plot`."""
-        pyplot = _film.needing("matplotlib.pyplot", "plot")
+        pyplot = needing("matplotlib.pyplot", "plot")
         names = signals or [name for name in self._recorded if name.endswith((".angle_deg", ".position"))]
         if not names:
             raise ValueError(f"name the signals to plot; there are {self.recorder.signals!s:.600}")

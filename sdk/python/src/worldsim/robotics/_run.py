@@ -13,13 +13,13 @@ import webbrowser
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from .._arguments import checked
 from .._errors import WorldSimError, warn_of
 from .._world import World
 from ._attach import attach_event
 from ._boards import Board, get_board
 from ._diagnostics import Diagnostic, Level
 from ._model import Model
-from ._parts import checked
 from ._reference import CODES
 from ._result import FirmwareRun, LogRecord
 from ._runtimes import Program, Running, load
@@ -129,7 +129,7 @@ def _dashboard(view: bool | Dashboard, options: Mapping[str, Any] | None) -> Das
     return Dashboard(**{k: v for k, v in (options or {}).items() if k not in ("width", "height")}) if view else None
 
 
-def _board_of(model: Model, board: Board | str | None) -> Board:
+def board_of(model: Model, board: Board | str | None) -> Board:
     if not isinstance(model, Model):
         raise TypeError(f"model is {model!r:.80}; it must be what a robot's build() returns")
     if board is None and model.board is None:
@@ -218,7 +218,7 @@ def run_firmware(
     `watchdog_s` is the real time that firmware may go without a call. `sim` is a new `model.simulator()` whose world
     has been added to. `on_step` is called after every tick, which is slow.
     """
-    chosen, dashboard = _board_of(model, board), _dashboard(view, view_options)
+    chosen, dashboard = board_of(model, board), _dashboard(view, view_options)
     duration, watchdog_s = checked("duration", duration), checked("watchdog_s", watchdog_s)
     if duration > 1e9:
         raise ValueError(f"duration is {duration:g}; it must be at most 1e9 s")

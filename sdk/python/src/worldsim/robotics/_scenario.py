@@ -7,14 +7,13 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from .._arguments import checked, named, number, vector
 from ._attach import attach_event
 from ._checks import Bounded, Check, Settles
-from ._design import vector
 from ._metrics import StepMetrics
-from ._model import Model, named
-from ._parts import checked
+from ._model import Model
 from ._report import RunReport
-from ._run import _board_of, run_firmware
+from ._run import board_of, run_firmware
 from ._simulator import Simulator
 from ._trace import UnknownSignal
 
@@ -25,10 +24,6 @@ class _Push(NamedTuple):
     duration: float
     force: list[float]
     torque: list[float]
-
-
-def _number(name: str, value: float) -> float:
-    return vector(name, [value], 1)[0]
 
 
 class Scenario:
@@ -45,7 +40,7 @@ class Scenario:
         name: str | None = None,
         **options: Any,
     ) -> None:
-        self._board = _board_of(model, options.get("board"))
+        self._board = board_of(model, options.get("board"))
         self.model, self.firmware, self.duration = model, firmware, checked("duration", duration)
         self.name, self._seed, self._options = name or model.name, seed, options
         self._start: dict[str, float] = {}
@@ -112,11 +107,11 @@ class Scenario:
 
     def measure(self, signal: str, *, target: float, tolerance: float) -> Scenario:
         """Add a signal's rise, overshoot and settling to the report."""
-        self._measures.append((signal, _number("target", target), checked("tolerance", tolerance)))
+        self._measures.append((signal, number("target", target), checked("tolerance", tolerance)))
         return self.record(signal)
 
     def _settles(self, verb: str, signal: str, target: float, within: float, at: float, by: float | None) -> Scenario:
-        target, within = _number("target", target), checked("within", within)
+        target, within = number("target", target), checked("within", within)
         if by is not None and self._time("by", by) <= at:
             raise ValueError(f"by is {by!r}; it counts from the start of the run, so it must be above {at:g}")
         name = f"{signal} {verb} {target:g} ± {within:g}" + ("" if by is None else f" by {by:g} s")
@@ -129,11 +124,11 @@ class Scenario:
         return self._settles(f"recovers after {self._time('at', at):g} s to", signal, target, within, at, by)
 
     def assert_never_exceeds(self, signal: str, limit: float, *, absolute: bool = True) -> Scenario:
-        name = f"{signal} never exceeds {'±' * absolute}{_number('limit', limit):g}"
+        name = f"{signal} never exceeds {'±' * absolute}{number('limit', limit):g}"
         return self.record(signal).check(Bounded(name, signal, -limit if absolute else -math.inf, limit, 0))
 
     def _near(self, verb: str, signal: str, target: float, tolerance: float, start: float | None) -> Scenario:
-        name = f"{signal} {verb} {_number('target', target):g} ± {checked('tolerance', tolerance):g}"
+        name = f"{signal} {verb} {number('target', target):g} ± {checked('tolerance', tolerance):g}"
         return self.record(signal).check(Bounded(name, signal, target - tolerance, target + tolerance, start))
 
     def assert_stays_within(self, signal: str, *, target: float, tolerance: float, after: float = 0.0) -> Scenario:

@@ -10,23 +10,17 @@ import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .._arguments import named
 from .._errors import WorldSimError
+from .._rotation import rotated
 from .._world import World
-from ._model import Model, named, shared_client
+from ._model import Model, shared_client
 
 
 def _delete(owner: int, world: World) -> None:
     with contextlib.suppress(WorldSimError):  # the server may have ended first
         if owner == os.getpid():
             world.delete()
-
-
-def _rotated(quat: Sequence[float], v: Sequence[float]) -> list[float]:
-    def cross(a: Sequence[float], b: Sequence[float]) -> list[float]:
-        return [a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3] for i in range(3)]
-
-    once = cross(quat, v)
-    return [x + 2 * (quat[3] * first + second) for x, first, second in zip(v, once, cross(quat, once))]
 
 
 class Simulator:
@@ -98,7 +92,7 @@ class Simulator:
 
     def _point(self, body: str, point: Sequence[float]) -> list[float]:
         link = named("link", body, {each["name"]: each for each in reversed(self._state["links"])})
-        x, y, z = (at + offset for at, offset in zip(link["pos"], _rotated(link["quat"], point)))
+        x, y, z = (at + offset for at, offset in zip(link["pos"], rotated(link["quat"], point)))
         return [x, -z, y]
 
     def body_pos(self, name: str) -> list[float]:

@@ -2,30 +2,16 @@
 
 from __future__ import annotations
 
-import math
-import numbers
 from collections.abc import Iterable
 
+from ..._arguments import number, whole
 from .._parts import Pin
-
-
-def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
-    if not isinstance(value, numbers.Real) or not (math.isfinite(value) and low <= float(value) <= high):
-        span = f" from {low:g} to {high:g}" if high < math.inf else f" of {low:g} or more" if low > -math.inf else ""
-        raise ValueError(f"{name} is {value!r:.80}; it must be a finite number{span}")
-    return float(value)
 
 
 def positive(name: str, value: object) -> float:
     if (checked := number(name, value)) <= 0:
         raise ValueError(f"{name} is {value!r}; it must be above 0")
     return checked
-
-
-def whole(name: str, value: object, low: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < low:
-        raise ValueError(f"{name} is {value!r:.80}; it must be a whole number of {low} or more")
-    return int(value)
 
 
 def span(low: object, high: object) -> tuple[float, float]:

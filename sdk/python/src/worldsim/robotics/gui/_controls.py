@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..._arguments import number
 from .._parts import Microphone, Pin
 from . import _checks
 from ._events import InputEvent
@@ -99,7 +100,7 @@ class SliderPanel(_Control):
         unit: str = "",
     ) -> None:
         ends = _checks.span(low, high)
-        self.initial = ends[0] if initial is None else _checks.number("initial", initial, *ends)
+        self.initial = ends[0] if initial is None else number("initial", initial, *ends)
         super().__init__("slider", title, range=list(ends), initial=self.initial, unit=_checks.text("unit", unit))
         self._connect(label, ("pin", pin), ("on_change", on_change))
 
@@ -143,7 +144,7 @@ class SpeakPanel(Panel):
             "speak",
             title,
             microphone=microphone,
-            amplitude=_checks.number("amplitude", amplitude, 0, 1),
+            amplitude=number("amplitude", amplitude, 0, 1),
             duration=_checks.positive("duration", duration),
             suggestions=_checks.texts("suggestions", suggestions),
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..._arguments import number, whole
 from . import _checks
 from ._controls import SpeakPanel, TextInputPanel, TunablePanel, microphones_of
 from ._events import EventLog, InputEvent, InputScript
@@ -54,8 +55,8 @@ class Dashboard:
         if isinstance(panels, Panel):
             raise TypeError(f"panels is {panels!r}; it must be a list of panels")
         self.panels = None if panels is None else list(panels)
-        self.columns, self.fps = _checks.whole("columns", columns), _checks.positive("fps", fps)
-        self.speed, self.title = _checks.number("speed", speed, 0), title and _checks.text("title", title)
+        self.columns, self.fps = whole("columns", columns), _checks.positive("fps", fps)
+        self.speed, self.title = number("speed", speed, 0), title and _checks.text("title", title)
         self.script, self.events, self.callbacks = script, EventLog(), dict(callbacks or {})
         for name, callback in self.callbacks.items():
             if not isinstance(name, str) or not callable(callback):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..._arguments import number
 from .._parts import Pin
 from . import _checks
 
@@ -50,11 +51,11 @@ class InputEvent:
         is_named = isinstance(self.target, str) and self.kind != "analog"  # the board knows its switches
         is_numbered = self.kind in ("pin", "analog", "text") and not is_named
         tidy: dict[str, object] = {
-            "t": _checks.number("t", self.t, 0),
+            "t": number("t", self.t, 0),
             "target": (_checks.port if is_numbered else _checks.text)("target", self.target),
         }
         needed, optional = _FIELDS[self.kind]
-        for name, check in (("value", _checks.number), ("text", _checks.text), ("duration", _checks.positive)):
+        for name, check in (("value", number), ("text", _checks.text), ("duration", _checks.positive)):
             if (given := getattr(self, name)) is not None and name not in needed + optional:
                 takes = ", ".join(needed + optional)
                 raise ValueError(f"{name} is {given!r:.80}; an input of the kind {self.kind!r} takes only {takes}")
@@ -63,7 +64,7 @@ class InputEvent:
         if self.kind == "pin" and self.value not in (None, 0, 1):
             raise ValueError(f"value is {self.value!r}; for a pin it must be 0, 1 or None")
         if self.kind == "say" and self.value is not None:
-            _checks.number("the loudness", self.value, 0, 1)
+            number("the loudness", self.value, 0, 1)
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
 

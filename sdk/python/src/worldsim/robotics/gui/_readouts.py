@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..._arguments import number, whole
 from . import _checks
 from ._panel import Panel
 
@@ -39,7 +40,7 @@ class CameraPanel(Panel):
     ) -> None:
         self.camera = _checks.text("camera", camera)
         given = {"width": width, "height": height}
-        size = {name: _checks.whole(name, side) for name, side in given.items() if side is not None}
+        size = {name: whole(name, side) for name, side in given.items() if side is not None}
         super().__init__("camera", camera if title is None else title, camera=camera, **size)
 
     def describe(self, model: Model) -> dict[str, Any]:
@@ -79,9 +80,9 @@ class MeterPanel(Panel):
             title,
             signal=_checks.text("signal", signal),
             range=list(_checks.span(low, high)),
-            width=_checks.whole("width", width),
-            height=_checks.whole("height", height),
-            warn_above=None if warn_above is None else _checks.number("warn_above", warn_above),
+            width=whole("width", width),
+            height=whole("height", height),
+            warn_above=None if warn_above is None else number("warn_above", warn_above),
             unit=_checks.text("unit", unit),
         )
 
@@ -107,9 +108,9 @@ class TracePanel(Panel):
             title,
             signals=_some(_checks.texts("signals", signals)),
             window=_checks.positive("window", window),
-            range=[None if end is None else _checks.number(name, end) for name, end in (("low", low), ("high", high))],
-            width=_checks.whole("width", width),
-            height=_checks.whole("height", height),
+            range=[None if end is None else number(name, end) for name, end in (("low", low), ("high", high))],
+            width=whole("width", width),
+            height=whole("height", height),
         )
 
 
@@ -117,7 +118,7 @@ class LogPanel(Panel):
     """What the firmware printed, in a box `lines` high and at most `width` characters wide."""
 
     def __init__(self, *, title: str | None = "firmware log", lines: int = 10, width: int = 52) -> None:
-        super().__init__("log", title, lines=_checks.whole("lines", lines), characters=_checks.whole("width", width))
+        super().__init__("log", title, lines=whole("lines", lines), characters=whole("width", width))
 
 
 class StatusPanel(Panel):

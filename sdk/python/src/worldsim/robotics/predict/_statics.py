@@ -7,7 +7,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .._model import Model, named
+from ..._arguments import named
+from .._model import Model
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,11 +9,12 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..._arguments import checked, named
 from ..._scene import scene_text
 from ..._transport import path_of
 from .._metrics import StepMetrics
-from .._model import Model, named, shared_client
-from .._parts import Servo, checked
+from .._model import Model, shared_client
+from .._parts import Servo
 
 _LONGEST_SUBSTEP = 0.0025  # s
 
