@@ -62,6 +62,15 @@ def test_sql_and_ranges(recorded):
         world.sql("select * from totals")
 
 
+def test_sql_reaches_the_tables_of_a_grid(client):
+    empty = {"rule": "game_of_life", "width": 8, "height": 8, "init": "empty"}
+    with client.new_world({"systems": {"grid": empty}, "history": {"tables": ["census", "grid"]}}) as world:
+        world.grid.load_pattern("x = 3, y = 1\n3o!")
+        world.step(2)
+        assert world.sql("select population from census where tick = 2").to_pylist() == [{"population": 3}]
+        assert world.sql("select count(*) n from grid where tick = 2").to_pylist() == [{"n": 3}]
+
+
 def test_world_travels_in_time_and_between_servers(recorded, tmp_path):
     world, states = recorded
     world.export(tmp_path / "world.wsim")

@@ -552,6 +552,12 @@ def test_repeat_of_a_key_in_any_script_fires_no_hook(rt):
         world.run_episode({"max_steps": 3})
 
 
+def test_many_are_spawned_once_under_a_key_of_any_text(rt):
+    world = rt.world("w")
+    first, again = (world.spawn_many([[Position()], [Velocity()]], idempotency_key="鍵\n1%") for _ in range(2))
+    assert first == again == [1, 2]
+
+
 def test_post_tick_has_results_without_history(rt):
     seen = []
     world = rt.world("w", processors=[law()], config={"history": None}, hooks=[(ecs.PostTick, seen.append)])

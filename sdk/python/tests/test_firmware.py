@@ -6,10 +6,21 @@ import av
 import pytest
 
 import worldsim
-from worldsim.robotics import Board, Robot, Scenario, capabilities, explain, from_mjcf, run_firmware, save_frames
+from worldsim.robotics import (
+    Board,
+    Robot,
+    Scenario,
+    capabilities,
+    describe,
+    explain,
+    from_mjcf,
+    predict,
+    run_firmware,
+    save_frames,
+)
 from worldsim.robotics._attach import attach_event
 from worldsim.robotics._stream import BoardStream
-from worldsim.robotics.gui import InputScript
+from worldsim.robotics.gui import Dashboard, InputScript
 
 ESP = Board("esp32")
 
@@ -221,6 +232,38 @@ def test_every_signal_that_capabilities_lists_for_these_parts_is_there():
     listed, there = capabilities()["signals"], Scenario(motor_arm(), GOOD, duration=1).available_signals()
     wanted = [f"shoulder.{name}" for name in listed["<joint>"]] + [f"drive.{name}" for name in listed["<actuator>"]]
     assert {*wanted, "pin.14", "pwm.13", "adc.34"} <= set(there)
+
+
+def test_slide_has_the_same_signals_in_a_description_a_prediction_and_a_run():
+    robot = Robot("lift", board=ESP)
+    slide = robot.base().link(length=0.1, mass=0.1).joint("prismatic", axis="x", range=(-1, 1), name="rail")
+    slide.motor(pwm=ESP.pwm(13), name="drive")
+    model = robot.build()
+    run = run_firmware(model, "pass", duration=0.1)
+    of_rail = [name for name in run.trace.signals if name.startswith("rail.")]
+    assert [name for name in describe(model)["signals"] if name.startswith("rail.")] == of_rail
+    resting = predict.predict_step_response(model, "rail", "drive", predict.PIDGains(1), target=0, duration=0.1)
+    assert resting.signal == "rail.position"
+    assert predict.verify(resting, run).held
+
+
+def test_dashboard_that_is_used_again_records_each_run_apart(monkeypatch):
+    monkeypatch.setattr("webbrowser.open", lambda url: None)
+    model, dashboard = servo_arm(), Dashboard(speed=0)
+    scripts = [InputScript().press(0.01, pin, hold=0.01) for pin in (18, 19)]
+    runs = [run_firmware(model, HOLD, duration=0.1, view=dashboard, inputs=script) for script in scripts]
+    assert [[event.target for event in run.inputs] for run in runs] == [["18", "18"], ["19", "19"]]
+    assert dashboard.events is runs[1].inputs
+
+
+def test_arguments_that_would_not_act_as_given_are_named(tmp_path):
+    model = servo_arm()
+    with pytest.warns(worldsim.WorldSimWarning, match="seed is 7, and was ignored"):
+        run_firmware(model, HOLD, duration=0.01, sim=model.simulator(), seed=7)
+    with pytest.raises(ValueError, match="every is -1; it must be a whole number"):
+        save_frames([], tmp_path, every=-1)
+    with pytest.raises(ValueError, match="target is 'up'; it must be a finite number"):
+        Scenario(model, HOLD, duration=1).measure("shoulder.angle", target="up", tolerance=1)
 
 
 def test_report_is_written_as_csv_plot_frames_and_video(tmp_path):

@@ -22,6 +22,13 @@ class Life(Simulation):
         return np.where(cells == 1, (around == 2) | (around == 3), around == params["born"])
 
 
+@pytest.mark.parametrize("generations", [-1, 1.5])
+def test_driver_takes_only_whole_generations(client, generations):
+    driver = Driver(client, Life(), width=4, height=4)
+    with driver.world, pytest.raises(ValueError, match=f"generations is {generations}; it must be a whole number"):
+        driver.step(generations)
+
+
 def test_handle_reads_and_changes_a_grid(client, tmp_path):
     (tmp_path / "glider.rle").write_text("#C é\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!", "utf-16")
     with client.new_world({"systems": {"grid": {"width": 9, "height": 7, "init": "empty"}}}) as world:

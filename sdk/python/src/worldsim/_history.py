@@ -9,7 +9,7 @@ from typing import Any
 from ._errors import WorldSimError
 from ._extras import needing
 
-_TABLE_NAME = re.compile(r"\b(?:bodies|nbody|fluid|totals|probes|entities)\b")
+_TABLE_NAME = re.compile(r"\b(?:bodies|nbody|fluid|totals|probes|census|grid|entities)\b")
 
 
 def arrow_table(fetch: Callable[[], bytes]) -> Any:

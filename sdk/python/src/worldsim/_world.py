@@ -254,7 +254,7 @@ class World:
     ) -> list[Hit | None]:
         """Return what each ray meets first, or None. One origin, or one direction, may serve every ray."""
         hits = self._post("raycast", rays=pair_rays(origins, directions, max_distance))["hits"]
-        return [Hit(**hit) if hit else None for hit in hits]
+        return [Hit(*(hit[field] for field in Hit._fields)) if hit else None for hit in hits]
 
     def totals(self) -> dict[str, Any]:
         """Return the energies, momenta and mass of water."""

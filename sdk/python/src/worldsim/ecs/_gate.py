@@ -88,8 +88,11 @@ class Call:
 
     def headers(self) -> Mapping[str, str]:
         self.is_noted = True
-        keyed = {} if self.key is None else {"Idempotency-Key": quote(self.key, safe=_PLAIN)}
-        return {"Worldsim-Note": self._note(), **keyed}
+        return {"Worldsim-Note": self._note(), **self.key_header()}
+
+    def key_header(self, suffix: str = "") -> Mapping[str, str]:
+        """A suffix gives another request of the call a key of its own."""
+        return {} if self.key is None else {"Idempotency-Key": quote(self.key, safe=_PLAIN) + suffix}
 
     async def record(self, core: Core) -> None:
         await core.apply([], headers={"Worldsim-Note": self._note()})

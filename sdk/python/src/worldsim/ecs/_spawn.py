@@ -46,7 +46,7 @@ async def spawn_many(core: Core, call: Call, entities: Entities, tick: int | Non
         await core.define(shape)
     if not entities:
         return []
-    reserving = None if call.key is None else {"Idempotency-Key": f"{call.key} ids"}
+    reserving = call.key_header(" ids")  # no user's key has a space, once it is quoted
     (first,) = await core.apply([{"type": "reserve_entities", "count": len(entities)}], headers=reserving)
     done = first
     try:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
+from .._arguments import whole
 from .._errors import WorldSimError
 from .._grid import cells_event, cells_of
 from ._simulation import Simulation, channel_names, definition_of
@@ -82,6 +83,7 @@ class Driver:
 
     def step(self, generations: int = 1) -> None:
         """Take some. One is worked out again if the world changes meanwhile, as when someone paints."""
+        generations = whole("generations", generations, 0)
         while generations > 0:
             if not self._catch_up():
                 raise RuntimeError(f"the grid's rule is no longer {self._rule['name']}")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from .._arguments import checked, named
+from .._arguments import checked, named, whole
 from .._extras import needing
 from .._picture import Picture
 from ._attach import attach_event
@@ -68,6 +68,7 @@ def save_frames(
     pictures: Iterable[Picture], directory: str | os.PathLike[str], *, prefix: str = "frame", every: int = 1
 ) -> list[Path]:
     """Write numbered PNG files, and return their paths."""
+    every = whole("every", every)
     Path(directory).mkdir(parents=True, exist_ok=True)
     paths = []
     for i, picture in list(enumerate(pictures))[::every]:

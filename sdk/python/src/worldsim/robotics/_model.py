@@ -46,6 +46,10 @@ class Axis(NamedTuple):
     scale: float
     joint: Mapping[str, Any]
 
+    @property
+    def is_hinge(self) -> bool:
+        return bool(self.joint["kind"] == "hinge")
+
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Model:
@@ -82,7 +86,7 @@ class Model:
         return named("joint", joint, self._axes)
 
     def _unit(self, joint: str) -> str:
-        return "N" if self._axis(joint).scale == 1 else "N·m"
+        return "N·m" if self._axis(joint).is_hinge else "N"
 
     def _drive_of(self, joint: str) -> Servo | Motor | None:
         return next(

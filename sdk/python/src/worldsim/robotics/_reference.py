@@ -180,6 +180,7 @@ _RUNTIMES = {
 
 _SIGNALS = {
     "joint": ("angle_deg", "angle", "velocity", "velocity_deg"),
+    "prismatic joint": ("position", "velocity"),
     "actuator": ("ctrl", "force"),
     "site": ("x", "y", "z"),
     "encoder": ("count",),
@@ -318,7 +319,7 @@ def describe(model: Model) -> dict[str, Any]:
     wires = [use for use in pin_uses(model.peripherals) if isinstance(use.pin, _parts.Pin)]
     wires.sort(key=lambda use: use.pin.number)
     owners = [
-        *(("joint", name) for name in model._axes),
+        *(("joint" if axis.is_hinge else "prismatic joint", name) for name, axis in model._axes.items()),
         *(("actuator", name) for name in model.actuator_names if name),
         *(("site", name) for name in model.sites),
         *((part.kind, part.name) for part in model.peripherals),

@@ -141,7 +141,7 @@ class FirmwareRun:
         ending = "ran" if self.ok else "FAILED after"
         lines = [f"{self.model.name} on {self.model.board} ({self.runtime}): {ending} {self.sim_time:g} s"]
         for name, axis in self.model._axes.items():
-            lines.append(f"{name}: {self.sim.joint_angle(name) * axis.scale:.3f}{' m' if axis.scale == 1 else '°'}")
+            lines.append(f"{name}: {self.sim.joint_angle(name) * axis.scale:.3f}{'°' if axis.is_hinge else ' m'}")
         if len(self.logs) > most_lines:
             lines.append(f"{len(self.logs) - most_lines} lines of the log, and then:")
         return "\n  ".join([*lines, *map(str, self.logs[-most_lines:]), *map(str, self.diagnostics)])

@@ -225,6 +225,8 @@ def run_firmware(
     every = max(round(1 / (checked("record_hz", record_hz) * model.timestep)), 1)
     if sim is not None and (sim.model is not model or sim.steps):
         raise ValueError(f"sim is of {sim.model.name!r} at step {sim.steps}; it must be of this model, at step 0")
+    if sim is not None and seed:
+        warn_of([f"seed is {seed!r}, and was ignored; sim has its own, from Simulator(model, config={{'seed': …}})"])
     program = load(firmware, board=chosen.name, runtime=runtime, compiler=compiler, interpreter=interpreter)
     sim = sim or Simulator(model, config={"seed": seed})
     run = FirmwareRun(dataclasses.replace(model, board=chosen.name), sim, program.runtime, Trace([], b""))
@@ -232,7 +234,7 @@ def run_firmware(
     if program.image is not None:
         attach["firmware"] = base64.b64encode(program.image).decode()
     if dashboard:
-        attach["panel"], run.inputs = dashboard.describe(model), dashboard.events
+        attach["panel"], dashboard.events = dashboard.describe(model), run.inputs
         script, callbacks = (
             [*dashboard.initial_inputs(), *(dashboard.script or ()), *script],
             {**dashboard.callbacks, **(callbacks or {})},

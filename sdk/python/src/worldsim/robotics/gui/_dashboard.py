@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 def _default_panels(model: Model) -> list[Panel]:
     most_traces = 6  # the viewer has that many colours
     panels: list[Panel] = [*map(CameraPanel, model.camera_names), LogPanel()]
-    axes = {name: axis.joint["kind"] for name, axis in model._axes.items()}
-    if hinges := {name: f"{name}.angle_deg" for name, kind in axes.items() if kind == "hinge"}:
+    if hinges := {name: f"{name}.angle_deg" for name, axis in model._axes.items() if axis.is_hinge}:
         panels.append(TracePanel(list(hinges.values())[:most_traces]))
         panels.append(ValuePanel(hinges, title="joints", fmt="{:.1f}°"))
     for name in microphones_of(model):
@@ -32,9 +31,9 @@ class Dashboard:
     """The tiles beside the 3D view, in rows of `columns`. With no panels, it shows what the robot has.
 
     `speed` is simulated seconds in a real one, or 0 for no limit. `fps` is the most refreshes in a second, of which the
-    viewer makes at most ten. `script` acts beside the user, and `events` collects the inputs of both. `callbacks` has
-    those that were given, and each panel's under its label, with " #2" and so on after one that is taken. `scene` and
-    `scene_size` change nothing, since the 3D view is always there.
+    viewer makes at most ten. `script` acts beside the user, and `events` has the inputs of both in the last run.
+    `callbacks` has those that were given, and each panel's under its label, with " #2" and so on after one that is
+    taken. `scene` and `scene_size` change nothing, since the 3D view is always there.
     """
 
     def __init__(

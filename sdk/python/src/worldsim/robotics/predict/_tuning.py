@@ -119,7 +119,8 @@ class _Experiment:
     control_hz: float
 
     def run(self, trials: Sequence[PIDGains]) -> list[Prediction]:
-        period, signal = 1 / checked("control_hz", self.control_hz), f"{self.joint}.angle_deg"
+        period = 1 / checked("control_hz", self.control_hz)
+        signal = self.joint + (".angle_deg" if self.model._axis(self.joint).is_hinge else ".position")
         steps, tolerance = math.ceil(checked("duration", self.duration) / period), checked("tolerance", self.tolerance)
         task = _task(self.model, self.joint, self.actuator, float(self.target), self.start, period)
         times = [i * period for i in range(steps + 1)]
