@@ -23,7 +23,7 @@ type (
 	Track = polytrack.Track
 	// Part is one that is placed on a track.
 	Part = polytrack.Part
-	// Course is a prepared track, which workers share.
+	// Course is a prepared track, which workers share. It has Checkpoints.
 	Course = polytrack.Course
 	// Inputs is the keys that are held for a frame.
 	Inputs = polytrack.Inputs

@@ -98,7 +98,7 @@ func TestStringsAreReadAsTheyWereWritten(t *testing.T) {
 		track := &Track{Name: rapid.StringN(0, 60, 255).Draw(t, "name"), Modified: rapid.Ptr(rapid.Uint32(), true).Draw(t, "time"), Sun: rapid.IntRange(0, 179).Draw(t, "sun")}
 		for range rapid.IntRange(0, 20).Draw(t, "parts") {
 			n := rapid.SliceOfN(rapid.IntRange(0, 70_000), 6, 6).Draw(t, "part")
-			p := Part{ID: []int{0, 5, 52, 99, 189}[n[0]%5], Cell: [3]int{n[1] - 300, n[2] % 256, -n[3]}, Rotation: n[4] % 4, Axis: n[4] % 6, Colour: 32 + n[5]%9}
+			p := Part{ID: []int{0, 5, 52, 99, 189}[n[0]%5], Cell: [3]int{n[1] - 300, n[2] % 256, -n[3]}, Rotation: n[4] % 4, Axis: n[4] % 6, Color: 32 + n[5]%9}
 			p.Order = n[5] % (1 << (8 * p.orderBytes()))
 			track.Parts = append(track.Parts, p)
 		}

@@ -27,7 +27,7 @@ type Part struct {
 	Cell     [3]int // of 5 units; y is up
 	Rotation int    // quarter turns
 	Axis     int    // +y, −y, +x, −x, +z, −z
-	Colour   int
+	Color    int
 	Order    int // of a checkpoint or a start
 }
 
@@ -54,8 +54,8 @@ func (p *Part) check() error {
 		return fmt.Errorf("a part has the id %d; version 0.6 has 0 to %d, without 40, 60, 84 and 89", p.ID, lastID)
 	case uint(p.Rotation) > 3 || uint(p.Axis) > 5:
 		return fmt.Errorf("the part at %v has rotation %d and axis %d; they must be from 0 to 3 and from 0 to 5", p.Cell, p.Rotation, p.Axis)
-	case uint(p.Colour) > 3 && uint(p.Colour-32) > 8:
-		return fmt.Errorf("the part at %v has colour %d; it must be from 0 to 3, or from 32 to 40", p.Cell, p.Colour)
+	case uint(p.Color) > 3 && uint(p.Color-32) > 8:
+		return fmt.Errorf("the part at %v has colour %d; it must be from 0 to 3, or from 32 to 40", p.Cell, p.Color)
 	case p.Order < 0 || p.Order >= 1<<(8*p.orderBytes()):
 		return fmt.Errorf("the part at %v has order %d; it must be from 0 to %d", p.Cell, p.Order, 1<<(8*p.orderBytes())-1)
 	case slices.Min(p.Cell[:]) < math.MinInt32 || slices.Max(p.Cell[:]) > math.MaxInt32:
@@ -131,7 +131,7 @@ func (t *Track) readParts(c *cursor, isOld bool) error {
 			} else {
 				p.Rotation, p.Axis = p.Rotation&3, p.Rotation>>2
 			}
-			p.Colour, p.Order = c.uint(1), c.uint(p.orderBytes())
+			p.Color, p.Order = c.uint(1), c.uint(p.orderBytes())
 			t.Parts = append(t.Parts, p)
 		}
 	}
@@ -169,7 +169,7 @@ func (t *Track) start() int {
 
 func (t *Track) sorted() []Part {
 	return slices.SortedFunc(slices.Values(t.Parts), func(a, b Part) int {
-		return cmp.Or(a.ID-b.ID, slices.Compare(a.Cell[:], b.Cell[:]), a.Rotation-b.Rotation, a.Axis-b.Axis, a.Colour-b.Colour, a.Order-b.Order)
+		return cmp.Or(a.ID-b.ID, slices.Compare(a.Cell[:], b.Cell[:]), a.Rotation-b.Rotation, a.Axis-b.Axis, a.Color-b.Color, a.Order-b.Order)
 	})
 }
 
@@ -222,7 +222,7 @@ func (t *Track) body() []byte {
 			for axis, x := range p.Cell {
 				data = appendUint(data, x-least[axis], widths[axis])
 			}
-			data = appendUint(append(data, byte(p.Rotation|p.Axis<<2), byte(p.Colour)), p.Order, p.orderBytes())
+			data = appendUint(append(data, byte(p.Rotation|p.Axis<<2), byte(p.Color)), p.Order, p.orderBytes())
 		}
 		rest = rest[n:]
 	}

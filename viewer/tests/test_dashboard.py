@@ -35,7 +35,7 @@ def world(client):
 
 def attach(world, panel, *inputs):
     board = {"type": "attach_board", "target": {"name": "arm"}, "board": SPEC, "parts": [EYE, MIC], "panel": panel}
-    world.apply(board, *(event.to_event(0.001) for event in inputs))
+    world.apply(board, *(event._to_event(0.001) for event in inputs))
 
 
 def inputs_of(world, kind):
@@ -58,7 +58,7 @@ def test_tiles_show_the_board_and_only_queue_its_inputs(visit, world):
             gui.TunablePanel(["mic.flaws", "gain"]),
         ]
     )
-    attach(world, dashboard.describe(MODEL), *dashboard.initial_inputs())
+    attach(world, dashboard._describe(MODEL), *dashboard._initial_inputs())
     page = visit(world.viewer_url)
     for text in ("1023 counts", "<b>eye</b>", "stop+1.0 high", "typono such signal", "No such tunable: gain"):
         expect(page.locator(".tiles")).to_contain_text(text)

@@ -53,15 +53,15 @@ def arm(board=ESP):
 
 
 def test_catalogue_has_the_makers_pin_counts():
-    assert {name: len(Board(name).pin_facts) for name in board_names()} == PIN_COUNTS
+    assert {name: len(Board(name)._pin_facts) for name in board_names()} == PIN_COUNTS
     for name, pwm, adc in (("uno", 6, 6), ("mega", 15, 16), ("teensy", 35, 18), ("pico", 27, 3), ("pi5", 6, 0)):
-        assert (len(Board(name).usable("pwm")), len(Board(name).usable("adc"))) == (pwm, adc)
+        assert (len(Board(name)._usable("pwm")), len(Board(name)._usable("adc"))) == (pwm, adc)
 
 
 @pytest.mark.parametrize("name", PIN_COUNTS)
 def test_board_is_consistent(name):
     board = Board(name)
-    data, spec = board.data, board.spec()
+    data, spec = board._data, board.spec()
     assert json.loads(json.dumps(spec)) == spec
     assert list(spec) == [
         *("name", "logic_volts", "call_ns", "adc_bits", "adc_volts", "adc_ns"),
@@ -72,8 +72,8 @@ def test_board_is_consistent(name):
     assert len({pin["timer"] for pin in spec["pins"] if "timer" in pin}) in (0, spec["pwm_timers"])
     for key in ("timer", "channel", "hz", "reserved", "caution", "pin_notes"):
         numbers = numbers_in(",".join(data.get(key, ())))
-        assert sorted(numbers) == sorted(set(numbers) & set(board.pin_facts))
-    assert {number for lines in data["buses"].values() for number in lines.values()} <= set(board.pin_facts)
+        assert sorted(numbers) == sorted(set(numbers) & set(board._pin_facts))
+    assert {number for lines in data["buses"].values() for number in lines.values()} <= set(board._pin_facts)
     assert any(data["sources"].values())
     assert reference._section(board).count("†") >= len(data["unconfirmed"])
     assert all(Board(alias).name == name for alias in data["aliases"])
@@ -86,7 +86,7 @@ def test_specs_tie_pins_to_their_timers():
     assert (uno[5]["hz"], uno[9]["hz"]) == pytest.approx((16e6 / 64 / 256, 16e6 / 64 / 510))
     assert all((pin["timer"], pin["channel"]) == (n >> 1 & 7, n % 16) for n, pin in pico.items())
     assert (pi[14]["channel"], pi[18]["channel"], pi[17]["software_pwm"]) == (2, 2, True)
-    assert [ESP.pwm_bits_at(hz) for hz in (50, 20_000, 40e6)] == [20, 11, 1]
+    assert [ESP._pwm_bits_at(hz) for hz in (50, 20_000, 40e6)] == [20, 11, 1]
 
 
 def test_board_hands_out_pins_and_refuses_nonsense():

@@ -204,7 +204,7 @@ def test_imported_robot_with_a_floating_base_is_traced():
     )
     robot.bind_servo("hip", ESP.pwm(13), stall_torque=1).bind_imu(robot.add_site("hull"), ESP.i2c0, name="imu")
     report = Scenario(robot.build(), HOLD, duration=1).payload(body="hull", mass=0.1, at=0.5).run()
-    assert report.recorder.positions(report.run._joint_kinds)[-1] == report.run.sim.qpos
+    assert report.recorder._positions(report.run._joint_kinds)[-1] == report.run.sim.qpos
     assert report.series("hip.angle_deg")[-1] == pytest.approx(45, abs=1)
     assert (report.series("imu.az")[10], report.series("imu.az")[-1]) == pytest.approx((0, 9.81), abs=0.3)
     assert len(set(report.frames(fps=2, width=64, height=48))) == 2

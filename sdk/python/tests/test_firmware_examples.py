@@ -129,7 +129,7 @@ def test_camera_arm_sees_each_block_and_feeds_the_viewer(tmp_path, monkeypatch):
 def test_voice_arm_has_its_panel_and_obeys():
     run = voice_arm.main()
     assert_clean(run)
-    tiles = voice_arm.panel().describe(run.model)["panels"]
+    tiles = voice_arm.panel()._describe(run.model)["panels"]
     assert [tile["kind"] for tile in tiles] == ["camera", "camera", "meter", "speak", "button", "text", "log"]
     assert during(run, "mic.level", 0.3, 0.5) == pytest.approx(0.8, abs=0.05)
     assert during(run, "shoulder.angle_deg", 1.4, 1.5) == pytest.approx(-45, abs=1.5)

@@ -25,20 +25,20 @@ def model():
 
 
 def test_default_dashboard_shows_what_the_robot_has(model):
-    described = json.loads(json.dumps(Dashboard().describe(model)))
+    described = json.loads(json.dumps(Dashboard()._describe(model)))
     tiles = {tile["kind"]: tile for tile in described["panels"]}
     assert (described["title"], tiles["camera"]["camera"], tiles["speak"]["microphone"]) == ("arm", "eye", "mic")
     assert (tiles["trace"]["signals"], tiles["meter"]["signal"]) == (["shoulder.angle_deg"], "mic.level")
     bare = dataclasses.replace(model, description={"links": []}, peripherals=())
-    assert [tile["kind"] for tile in Dashboard().describe(bare)["panels"]] == ["log", "status", "text", "tunables"]
-    assert Dashboard([gui.ScenePanel(), gui.ControlPanel()]).describe(model)["panels"] == []
+    assert [tile["kind"] for tile in Dashboard()._describe(bare)["panels"]] == ["log", "status", "text", "tunables"]
+    assert Dashboard([gui.ScenePanel(), gui.ControlPanel()])._describe(model)["panels"] == []
 
 
 def test_misspelt_part_is_named_with_those_that_there_are(model):
     with pytest.raises(ValueError, match="no camera named 'eey'; it has 'eye'"):
-        Dashboard([gui.CameraPanel("eey")]).describe(model)
+        Dashboard([gui.CameraPanel("eey")])._describe(model)
     with pytest.raises(ValueError, match="no microphone named 'eye'; it has 'mic'"):
-        Dashboard([gui.SpeakPanel("eye")]).describe(model)
+        Dashboard([gui.SpeakPanel("eye")])._describe(model)
 
 
 def test_each_callback_has_a_name_of_its_own(model):
@@ -49,7 +49,7 @@ def test_each_callback_has_a_name_of_its_own(model):
     ]
     dashboard = Dashboard(panels, callbacks={"go": print})
     assert dashboard.callbacks == {"go": print, "go #2": min, "go #3": max}
-    tiles = dashboard.describe(model)["panels"]
+    tiles = dashboard._describe(model)["panels"]
     assert [(tile.get("call"), tile["target"]) for tile in tiles] == [("go #2", None), ("go #3", None), (None, "4")]
 
 
@@ -61,14 +61,14 @@ def test_controls_put_their_pins_in_their_first_states():
         gui.ButtonPanel("stop", pin=0, pull="down"),
     ]
     first = [InputEvent(0, "pin", "19", 1), InputEvent(0, "analog", "32", 0.5), InputEvent(0, "pin", "0", 0)]
-    assert Dashboard(panels).initial_inputs() == first
+    assert Dashboard(panels)._initial_inputs() == first
 
 
 def test_script_is_in_order_of_time_and_becomes_events():
     script = (
         InputScript.of((1, "pin", 4), (1, "call", "note", "hi")).type(1, "go").say(0.7, "mic", "up").tune(0, "g", 2)
     )
-    assert [event.to_event(0.001) for event in script.press(0.3, 18, hold=0.5).events] == [
+    assert [event._to_event(0.001) for event in script.press(0.3, 18, hold=0.5).events] == [
         {"type": "board_input", **fields}
         for fields in (
             {"tick": 0, "kind": "tune", "target": "g", "value": 2},

@@ -12,6 +12,7 @@ from gymnasium.wrappers import vector as wrappers
 
 import worldsim
 from worldsim.gym import Task, WorldSimEnv
+from worldsim.training import BatchTrainer
 
 REACH = "worldsim/Reach-v0"
 REGISTERED = [name for name in gymnasium.registry if name.startswith("worldsim/") and "PolyTrack" not in name]
@@ -250,3 +251,14 @@ def test_cart_pole_follows_gymnasiums_equations():
             seen, reward, terminated, truncated, _ = ours.step(action)
             assert seen == pytest.approx(expected, abs=0.003)  # of changes of 0.2 to 0.3 in a step
             assert (reward, terminated, truncated) == (1, False, step == 499)
+
+
+def test_all_that_takes_a_base_url_takes_a_token(guarded):
+    url, mint = guarded
+    server = {"base_url": url, "token": mint("boss", "--role=admin")}
+    with pytest.raises(worldsim.WorldSimError, match="401"):
+        COUNTER.make(base_url=url)
+    for env, size in ((COUNTER.make(**server), 1), (COUNTER.make_vec(2, **server), 2), (WorldSimEnv(**server), 13)):
+        assert env.reset()[0].size == size
+        env.close()
+    assert len(BatchTrainer(**server).create(2)) == 2

@@ -70,8 +70,8 @@ def test_search_makes_a_slow_lap_faster_and_it_replays_from_the_start(track):
 
 
 def test_a_lap_that_cannot_end_is_refused(track):
-    with pytest.raises(ValueError, match="most_beats is 3"):
-        racing.cautious_lap(track, most_beats=3)
+    with pytest.raises(ValueError, match="max_beats is 3"):
+        racing.cautious_lap(track, max_beats=3)
     track.spawn_vehicle((0, 0.5, -20), name="stray")
     with pytest.raises(ValueError, match="'stray' has no finish"):
         racing.cautious_lap(track, "stray")

@@ -9,6 +9,7 @@ from ._columns import Columns, State
 from ._errors import WorldSimError, WorldSimWarning
 from ._geometry import Hit
 from ._grid import Grid
+from ._picture import Picture
 from ._robot import Robot, RobotModel
 from ._robot_files import robot_source
 from ._server import launch
@@ -25,6 +26,7 @@ __all__ = [
     "Grid",
     "Hit",
     "Joint",
+    "Picture",
     "Robot",
     "RobotModel",
     "Source",

@@ -47,7 +47,7 @@ def _bearing(state: dict[str, Any]) -> float:
     return math.remainder(math.atan2(east, south) - nose, math.tau)
 
 
-def cautious_lap(world: World, car: str = "car", *, speed_kmh: float = 25, most_beats: int = 3000) -> Lap:
+def cautious_lap(world: World, car: str = "car", *, speed_kmh: float = 25, max_beats: int = 3000) -> Lap:
     """Steer straight at each checkpoint, in a fork of a paused world, and return that lap."""
     inputs: list[_Keys] = []
     with world.fork() as trial:
@@ -55,8 +55,8 @@ def cautious_lap(world: World, car: str = "car", *, speed_kmh: float = 25, most_
         while not (state := driven.state())["finished"]:
             if not state["course"]:
                 raise ValueError(f"the vehicle {car!r} has no finish; spawn it with one")
-            if len(inputs) >= most_beats:
-                raise ValueError(f"most_beats is {most_beats}, and {car!r} had not finished by then")
+            if len(inputs) >= max_beats:
+                raise ValueError(f"max_beats is {max_beats}, and {car!r} had not finished by then")
             turn = _bearing(state)
             keys = {"up": state["speed_kmh"] < speed_kmh, "left": turn > 0.1, "right": turn < -0.1}
             inputs.append(frozenset(key for key, held in keys.items() if held))

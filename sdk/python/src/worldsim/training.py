@@ -16,8 +16,8 @@ __all__ = ["BatchTrainer"]
 class BatchTrainer:
     """The batch routes. `ticks` is another name for `ticks_per_world`."""
 
-    def __init__(self, base_url: Urls = DEFAULT_URL) -> None:
-        self.client = Client(base_url)
+    def __init__(self, base_url: Urls = DEFAULT_URL, *, token: str | None = None) -> None:
+        self.client = Client(base_url, token=token)
 
     def _post(self, route: str, **body: Any) -> dict[str, Any]:
         return self.client._http.json("POST", f"/v1/batch/{route}", body)

@@ -46,12 +46,13 @@ class TaskEnv(gymnasium.Env[Observations, Any]):
         task: Task,
         *,
         base_url: Urls | None = None,
+        token: str | None = None,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
     ) -> None:
         check_render_mode(render_mode, self.metadata["render_modes"])
         task = _limited(task, max_episode_steps)
-        self._slots, self._was_reset = Slots(task, 1, "disabled", base_url), False
+        self._slots, self._was_reset = Slots(task, 1, "disabled", base_url, token), False
         self.task, self.render_mode = task, render_mode
         self.action_space, self.observation_space = copy.deepcopy(task.action_space), self._slots.observation_space
         self.metadata = {**self.metadata, "render_fps": self._slots.steps_per_second}
@@ -96,13 +97,14 @@ class TaskVectorEnv(VectorEnv[Observations, NDArray[Any], NDArray[Any]]):
         num_envs: int = 1,
         *,
         base_url: Urls | None = None,
+        token: str | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
     ) -> None:
         check_render_mode(render_mode, self.metadata["render_modes"])
         mode, task = _autoreset_mode(autoreset_mode), _limited(task, max_episode_steps)
-        self._slots, self._was_reset = Slots(task, num_envs, mode.name.lower(), base_url), False
+        self._slots, self._was_reset = Slots(task, num_envs, mode.name.lower(), base_url, token), False
         self.task, self.num_envs, self.render_mode = task, num_envs, render_mode
         self.metadata = {**self.metadata, "autoreset_mode": mode, "render_fps": self._slots.steps_per_second}
         self.single_action_space = copy.deepcopy(task.action_space)

@@ -62,11 +62,13 @@ def _release(owner: int, http: Transport, path: str, server: SharedServer | None
 class Slots:
     """Some environments of one task on a server. They are deleted by `close()`, or with this object."""
 
-    def __init__(self, task: Task, count: int, autoreset: str, base_url: Urls | None) -> None:
+    def __init__(self, task: Task, count: int, autoreset: str, base_url: Urls | None, token: str | None) -> None:
         request = {"task": task._definition(), "count": count, "autoreset": autoreset}
         server = SharedServer() if base_url is None else None
         try:
-            self._http = Transport(server.url, None, "") if server else Transport(base_url or "", None, retries=4)
+            self._http = (
+                Transport(server.url, None, "") if server else Transport(base_url or "", None, token, retries=4)
+            )
             created = self._http.json("POST", "/v1/envs?strict=true", request)
         except BaseException:
             if server is not None:

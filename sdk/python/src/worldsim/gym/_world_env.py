@@ -37,6 +37,8 @@ class WorldSimEnv(gymnasium.Env[Observations, NDArray[np.float32]]):
         max_steps: int = 1000,
         render_mode: str | None = None,
         reward_fn: Callable[[Observations, NDArray[np.float32]], float] | None = None,
+        *,
+        token: str | None = None,
     ) -> None:
         if body_slots < 1:
             raise ValueError(f"body_slots is {body_slots}; it must be at least 1")
@@ -48,7 +50,7 @@ class WorldSimEnv(gymnasium.Env[Observations, NDArray[np.float32]]):
                 Client.ev_spawn_sphere("wood", [0.4, 2.6, 0], radius=0.17),
                 Client.ev_spawn_sphere("steel", [-0.4, 2.6, 0], radius=0.12),
             ]
-        self.client, self.initial_events = Client(base_url), list(initial_events)
+        self.client, self.initial_events = Client(base_url, token=token), list(initial_events)
         self.config = {"quality": "low", "dt": 0.0166667} if config is None else dict(config)
         self.body_slots, self.max_steps = body_slots, max_steps
         self.render_mode, self.reward_fn = render_mode, reward_fn

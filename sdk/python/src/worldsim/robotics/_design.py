@@ -7,7 +7,8 @@ import copy
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 from .._arguments import checked, vector
 from .._errors import WorldSimError
@@ -198,15 +199,16 @@ def _too_weak(model: Model) -> list[Diagnostic]:
             fix,
             part.name,
         )
-        for load in model.mechanics.loads()["joints"]
+        for load in model._mechanics.loads()["joints"]
         if (part := model._drive_of(load["name"])) and load["needed"] > load["available"]
     ]
 
 
-class Joint(NamedTuple):
+@dataclass(frozen=True)
+class Joint:
     """A joint, to put parts on. Each method returns it, and takes the other fields of its part as options."""
 
-    design: Design
+    _design: Design = field(repr=False)
     name: str
     range: tuple[float, float] | None = None
 
@@ -221,7 +223,7 @@ class Joint(NamedTuple):
     ) -> Joint:
         """Add a hobby servo. Its pulses span `travel_deg`, which is the joint's range if absent."""
         travel = self.range or _parts.Servo.travel if travel_deg is None else _radians("travel_deg", travel_deg)
-        self.design._add(
+        self._design._add(
             _parts.Servo, name, joint=self.name, pin=pin, stall_torque=stall_torque, travel=travel, **options
         )
         return self
@@ -237,7 +239,7 @@ class Joint(NamedTuple):
         **options: Any,
     ) -> Joint:
         """Add a geared DC motor. `kv` is its back-EMF constant, which is `kt` if absent."""
-        self.design._add(
+        self._design._add(
             _parts.Motor,
             name,
             joint=self.name,
@@ -250,13 +252,13 @@ class Joint(NamedTuple):
         return self
 
     def encoder(self, pins: Iterable[Pin], *, name: str | None = None, **options: Any) -> Joint:
-        self.design._add(_parts.Encoder, name, joint=self.name, pins=tuple(pins), **options)
+        self._design._add(_parts.Encoder, name, joint=self.name, pins=tuple(pins), **options)
         return self
 
     def potentiometer(
         self, pin: Pin, *, span_deg: Sequence[float] = (-180, 180), name: str | None = None, **options: Any
     ) -> Joint:
-        self.design._add(
+        self._design._add(
             _parts.Potentiometer, name, joint=self.name, pin=pin, span=_radians("span_deg", span_deg), **options
         )
         return self
@@ -272,14 +274,15 @@ def _only(model: str, allowed: str) -> None:
         raise ValueError(f"model is {model!r}; it must be {allowed!r}")
 
 
-class Site(NamedTuple):
+@dataclass(frozen=True)
+class Site:
     """A frame in a link, to put parts on, as on a `Joint`."""
 
-    design: Design
+    _design: Design = field(repr=False)
     name: str
 
     def _put(self, kind: type[Part], name: str | None, **fields: Any) -> Site:
-        self.design._add(kind, name, site=self.name, **fields)
+        self._design._add(kind, name, site=self.name, **fields)
         return self
 
     def imu(

@@ -51,7 +51,7 @@ def _onlooker(sim: Simulator, poses: list[list[float]], aspect: float) -> dict[s
 def frames(
     run: FirmwareRun, fps: float, width: int | None, height: int | None, camera: str | None
 ) -> Iterator[Picture]:
-    sim, poses, times = Simulator(run.model), run.trace.positions(run._joint_kinds), run.trace.time
+    sim, poses, times = Simulator(run.model), run.trace._positions(run._joint_kinds), run.trace.time
     attach = attach_event(run.model, get_board(run.model.board or ""))
     if camera is None:
         attach["parts"].append(_onlooker(sim, poses, checked("width", width) / checked("height", height)))

@@ -33,7 +33,7 @@ class StepMetrics:
     final: float
 
     @classmethod
-    def of(
+    def _of(
         cls, signal: str, times: Sequence[float], values: Sequence[float], target: float, tolerance: float
     ) -> StepMetrics:
         step = target - values[0]

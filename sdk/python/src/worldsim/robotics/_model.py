@@ -69,7 +69,7 @@ class Model:
         return f"<Model {self.name!r}>"
 
     @functools.cached_property
-    def mechanics(self) -> RobotModel:
+    def _mechanics(self) -> RobotModel:
         return shared_client().robot_model(self.description)
 
     @functools.cached_property

@@ -251,18 +251,18 @@ def board_summary(name: str | Board) -> dict[str, Any]:
     board = get_board(name)
     keys = ("title", "mcu", "clock_hz", "adc_bits", "pwm_channels", "pwm_timers", "linux", "notes")
     return {
-        **{key: copy.copy(board.data[key]) for key in keys},
-        "pins": len(board.pin_facts),
-        "has_adc": board.data["adc_bits"] > 0,
-        "rail_volts": board.data["logic_volts"],
-        "buses": list(board.data["buses"]),
+        **{key: copy.copy(board._data[key]) for key in keys},
+        "pins": len(board._pin_facts),
+        "has_adc": board._data["adc_bits"] > 0,
+        "rail_volts": board._data["logic_volts"],
+        "buses": list(board._data["buses"]),
     }
 
 
 def board_info(name: str | Board) -> dict[str, Any]:
     """Return what each pin of a board can do, the pins to avoid, its limits, and the sources of all these."""
     board = get_board(name)
-    data, pins = copy.deepcopy(board.data), board.pin_facts.values()
+    data, pins = copy.deepcopy(board._data), board._pin_facts.values()
     timers = sorted({pin.timer for pin in pins if pin.timer is not None})
     return {
         "name": board.name,
@@ -276,8 +276,8 @@ def board_info(name: str | Board) -> dict[str, Any]:
             for pin in pins
         },
         "usable": {
-            **{function: board.usable(function) for function in ("digital_in", "digital_out", "adc", "pwm")},
-            "soft_pwm_only": board.usable("pwm", software=True),
+            **{function: board._usable(function) for function in ("digital_in", "digital_out", "adc", "pwm")},
+            "soft_pwm_only": board._usable("pwm", software=True),
         },
         "avoid": {
             "strapping": [pin.number for pin in pins if pin.strapping],

@@ -95,7 +95,7 @@ class FirmwareRun:
     @functools.cached_property
     def trajectory_hash(self) -> str:
         """Equal for runs whose joints had the same bits at every sample."""
-        return self.trace.digest(self._joint_kinds)
+        return self.trace._digest(self._joint_kinds)
 
     def transitions(self, pin: Any) -> list[Transition]:
         """Return each change of a pin's level, to the nanosecond. PWM makes edges only on the emulated Uno."""

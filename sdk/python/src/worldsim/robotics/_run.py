@@ -144,11 +144,11 @@ def _send(sim: Simulator, script: list[InputEvent]) -> list[InputEvent]:
     """Apply and return the inputs that precede the firmware, and queue the rest. It must first declare a tunable."""
     early, later = list[InputEvent](), list[InputEvent]()
     for event in script:
-        (early if event.to_event(sim.dt)["tick"] == 0 and event.kind != "tune" else later).append(event)
+        (early if event._to_event(sim.dt)["tick"] == 0 and event.kind != "tune" else later).append(event)
     for first in range(0, len(early), _MOST_EVENTS):
-        sim.world.apply(*(event.to_event(sim.dt) for event in early[first : first + _MOST_EVENTS]))
+        sim.world.apply(*(event._to_event(sim.dt) for event in early[first : first + _MOST_EVENTS]))
     for first in range(0, len(later), _MOST_EVENTS):
-        sim.world._post("events", events=[event.to_event(sim.dt) for event in later[first : first + _MOST_EVENTS]])
+        sim.world._post("events", events=[event._to_event(sim.dt) for event in later[first : first + _MOST_EVENTS]])
     return early
 
 
@@ -234,9 +234,9 @@ def run_firmware(
     if program.image is not None:
         attach["firmware"] = base64.b64encode(program.image).decode()
     if dashboard:
-        attach["panel"], dashboard.events = dashboard.describe(model), run.inputs
+        attach["panel"], dashboard.events = dashboard._describe(model), run.inputs
         script, callbacks = (
-            [*dashboard.initial_inputs(), *(dashboard.script or ()), *script],
+            [*dashboard._initial_inputs(), *(dashboard.script or ()), *script],
             {**dashboard.callbacks, **(callbacks or {})},
         )
     if late := [event.t for event in script if event.t >= duration]:

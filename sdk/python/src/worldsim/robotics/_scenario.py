@@ -161,7 +161,7 @@ class Scenario:
             sim.world.apply(*events)
         run = run_firmware(self.model, self.firmware, duration=self.duration, sim=sim, **self._options)
         trace = run.trace
-        metrics = [StepMetrics.of(name, trace.time, trace.column(name), *band) for name, *band in self._measures]
+        metrics = [StepMetrics._of(name, trace.time, trace.column(name), *band) for name, *band in self._measures]
         usual = [name for name in trace.signals if name.split(".")[0] not in ("pin", "pwm", "adc")]
         checks = [each.evaluate(trace) for each in self._checks]
         return RunReport(self.name, run, checks, metrics, list(dict.fromkeys(usual + self._recorded)))

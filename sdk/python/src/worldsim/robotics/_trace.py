@@ -46,7 +46,7 @@ class Trace:
             raise UnknownSignal(name, self.signals)
         return self._numbers[1 + self.signals.index(name) :: self._width]
 
-    def positions(self, joints: Sequence[str]) -> list[list[float]]:
+    def _positions(self, joints: Sequence[str]) -> list[list[float]]:
         """Return the robot's qpos at each sample, from its joints' kinds. Their signals come first."""
         places, at = list[int](), 1
         for kind in joints:
@@ -54,8 +54,8 @@ class Trace:
             places, at = [*places, *range(at, at + positions)], at + signals
         return [[self._numbers[row + i] for i in places] for row in range(0, len(self._numbers), self._width)]
 
-    def digest(self, joints: Sequence[str]) -> str:
-        numbers = array.array("d", (x for row in self.positions(joints) for x in row))
+    def _digest(self, joints: Sequence[str]) -> str:
+        numbers = array.array("d", (x for row in self._positions(joints) for x in row))
         return hashlib.sha256(numbers).hexdigest()[:16]
 
     def save_csv(self, path: str | os.PathLike[str], signals: Sequence[str]) -> Path:

@@ -78,7 +78,7 @@ def check_wiring(board: Board | str | None, parts: Sequence[Part]) -> list[Diagn
         if problem := _no_such_pin(board, use):
             found.append(problem)
             continue
-        wires.append(_Wire(use.part, use.role, use.function, board.pin_facts[use.pin.number]))
+        wires.append(_Wire(use.part, use.role, use.function, board._pin_facts[use.pin.number]))
         if problem := _unable(board, wires[-1], use.pin):
             found.append(problem)
         else:
@@ -130,7 +130,7 @@ def _listed(wires: Iterable[_Wire]) -> str:
 
 def _choices(board: Board, function: str) -> str:
     hardware, software = (
-        [number for number in board.usable(function, software=each) if not board.pin_facts[number].caution]
+        [number for number in board._usable(function, software=each) if not board._pin_facts[number].caution]
         for each in (False, True)
     )
     if hardware:
@@ -159,7 +159,7 @@ def _no_such_pin(board: Board, use: Use) -> Diagnostic | None:
     elif use.pin.board != board.name:
         message = f"its {use.role} is a pin of {use.pin.board}, and the robot's board is {board.name}"
         fix = f"take it from Board({board.name!r})"
-    elif use.pin.number not in board.pin_facts:
+    elif use.pin.number not in board._pin_facts:
         message, fix = f"{board.name} has no pin {use.pin.number} for its {use.role}", _choices(board, use.function)
     else:
         return None
@@ -172,13 +172,13 @@ def _no_such_bus(board: Board, device: IMU) -> Diagnostic | None:
         message = f"its bus is {bus!r:.80}, which is not a bus"
     elif bus.board != board.name:
         message = f"its bus belongs to {bus.board}, and the robot's board is {board.name}"
-    elif bus.name not in board.data["buses"]:
+    elif bus.name not in board._data["buses"]:
         message = f"{board.name} has no bus {bus.name!r}"
     elif not bus.name.startswith("i2c"):
         code, message = "PIN002", f"it speaks I²C, and {bus.name} does not"
     else:
         return None
-    names = [f"board.{name}" for name in board.data["buses"] if name.startswith("i2c")]
+    names = [f"board.{name}" for name in board._data["buses"] if name.startswith("i2c")]
     return _error(code, device.name, message, f"use {' or '.join(names)}")
 
 
@@ -203,10 +203,10 @@ def _shared_pins(board: Board, wires: Sequence[_Wire], buses: Iterable[str]) -> 
             message = f"{wire.pin.label} is its {wire.role}, and also the {first.role} of {first.part.name!r}"
             yield _error("PIN001", wire.part.name, message, "give each wire a pin of its own")
     for bus in buses:
-        for line, number in board.data["buses"][bus].items():
+        for line, number in board._data["buses"][bus].items():
             for wire in by_pin.get(number, ()):
                 message = f"{wire.pin.label} is its {wire.role}, and also the {line.upper()} of {bus}, which is in use"
-                if board.data["i2c_movable"]:
+                if board._data["i2c_movable"]:
                     fix = "move it to another pin, or have the firmware give the bus other pins than its defaults"
                     yield _warning("PIN001", wire.part.name, message, fix)
                 else:
@@ -217,7 +217,7 @@ def _delicate_pins(board: Board, wires: Iterable[_Wire]) -> _Found:
     for part, _, function, pin in wires:
         if pin.strapping:
             message = f"{board.name} reads {pin.label} at reset, so a part that pulls it can change how it boots"
-            fix = f"make sure that the part lets it float at reset, or keep off pins {board.data['strapping']}"
+            fix = f"make sure that the part lets it float at reset, or keep off pins {board._data['strapping']}"
             yield _warning("PIN003", part.name, message, fix)
         if pin.caution:
             yield _warning(
@@ -235,12 +235,12 @@ def _analog_volts(board: Board, part: Part) -> tuple[str, float] | None:
     if isinstance(part, _parts.Microphone):
         return "full_scale_v", part.full_scale_v
     if isinstance(part, _parts.Potentiometer):
-        return "supply_volts", part.supply_volts or board.data["adc_volts"]
+        return "supply_volts", part.supply_volts or board._data["adc_volts"]
     return None
 
 
 def _logic_levels(board: Board, wires: Iterable[_Wire], devices: Iterable[IMU]) -> _Found:
-    own, most = board.data["logic_volts"], board.data["max_input_volts"]
+    own, most = board._data["logic_volts"], board._data["max_input_volts"]
     lines = [(wire.part, f"{wire.pin.label} ({wire.role})", wire.function) for wire in wires]
     for part, line, function in [*lines, *((device, "the I²C bus", "i2c") for device in devices)]:
         field, volts = "logic_volts", part.logic_volts or own
@@ -263,7 +263,7 @@ def _logic_levels(board: Board, wires: Iterable[_Wire], devices: Iterable[IMU]) 
 
 
 def _adc_ranges(board: Board, wires: Iterable[_Wire]) -> _Found:
-    full = board.data["adc_volts"]
+    full = board._data["adc_volts"]
     for wire in wires:
         if not (analog := _analog_volts(board, wire.part)):
             continue
@@ -292,7 +292,7 @@ def _i2c_addresses(buses: dict[str, list[IMU]]) -> _Found:
 def _i2c_clocks(board: Board, buses: dict[str, list[IMU]]) -> _Found:
     for bus, devices in buses.items():
         stated = [device.bus_hz for device in devices if device.bus_hz]
-        clock = max(stated, default=board.data["i2c_default_hz"])
+        clock = max(stated, default=board._data["i2c_default_hz"])
         for device in devices:
             if clock > device.bus_max_hz:
                 message = (
@@ -310,7 +310,7 @@ def _frequency(wire: _Wire) -> float | None:
 
 
 def _software_pwm(board: Board, outputs: Iterable[_Wire]) -> _Found:
-    fix = _choices(board, "pwm") if board.usable("pwm") else "use an external PWM driver, or a board with hardware PWM"
+    fix = _choices(board, "pwm") if board._usable("pwm") else "use an external PWM driver, or a board with hardware PWM"
     for wire in outputs:
         if wire.pin.software_pwm:
             message = f"{board.name} makes PWM on {wire.pin.label} in software, so its pulses jitter under load"
@@ -323,7 +323,7 @@ def _pwm_channels(board: Board, outputs: Iterable[_Wire]) -> _Found:
         for wire in others:
             message = f"{_listed([first, wire])}: these pins are one PWM channel, so they carry the same pulses"
             yield _error("PIN005", wire.part.name, message, "move one to a pin of another channel")
-    if len(hardware) > (most := board.data["pwm_channels"]):
+    if len(hardware) > (most := board._data["pwm_channels"]):
         message = f"the robot needs {len(hardware)} PWM outputs, and {board.name} has {most}"
         yield _error("PIN005", hardware[most].part.name, message, "use an external PWM driver, or a larger board")
 
@@ -332,23 +332,23 @@ def _pwm_timers(board: Board, outputs: Sequence[_Wire]) -> _Found:
     timed = [wire for wire in outputs if _frequency(wire)]
     has_servo = any(isinstance(wire.part, Servo) for wire in outputs)
     for timer, wires in _grouped(outputs, lambda wire: wire.pin.timer).items():
-        pins = spans_of(pin.number for pin in board.pin_facts.values() if pin.timer == timer)
+        pins = spans_of(pin.number for pin in board._pin_facts.values() if pin.timer == timer)
         rates, others = _grouped(wires, _frequency), [wire for wire in wires if not isinstance(wire.part, Servo)]
         if len(rates) > 1:
             wants = "; ".join(f"{hz:g} Hz for {_listed(each)}" for hz, each in rates.items())
             message = f"pins {pins} share timer {timer}, which has one frequency, and the robot needs {wants}"
             fix = "run them at one frequency, or move one to a pin of another timer"
             yield _error("PIN012", wires[-1].part.name, message, fix)
-        elif has_servo and others and timer == board.data.get("servo_timer"):
+        elif has_servo and others and timer == board._data.get("servo_timer"):
             message = f"Arduino's Servo library takes timer {timer} for itself, which stops PWM for {_listed(others)}"
             yield _warning("PIN012", others[0].part.name, message, f"keep other PWM off pins {pins}")
     free = _grouped((wire for wire in timed if wire.pin.timer is None and not wire.pin.software_pwm), _frequency)
-    width = board.data.get("pwm_channels_per_timer", board.data["pwm_channels"])
-    needed = sum(math.ceil(min(len(wires), board.data["pwm_channels"]) / width) for wires in free.values())
-    if needed > board.data["pwm_timers"]:
+    width = board._data.get("pwm_channels_per_timer", board._data["pwm_channels"])
+    needed = sum(math.ceil(min(len(wires), board._data["pwm_channels"]) / width) for wires in free.values())
+    if needed > board._data["pwm_timers"]:
         message = (
             f"PWM at {', '.join(f'{hz:g}' for hz in sorted(free))} Hz takes {needed} timers, "
-            f"and {board.name} has {board.data['pwm_timers']} for its pins to share"
+            f"and {board.name} has {board._data['pwm_timers']} for its pins to share"
         )
         yield _error("PIN012", timed[-1].part.name, message, "use fewer frequencies, or an external PWM driver")
 
@@ -358,7 +358,7 @@ def _pwm_resolutions(board: Board, outputs: Iterable[_Wire]) -> _Found:
         part, hz = wire.part, _frequency(wire)
         if hz is None or wire.pin.hz:  # Arduino's AVR core sets the frequency, and times servos with 16 bits
             continue
-        bits, clock = board.pwm_bits_at(hz), board.data["pwm_clock_hz"]
+        bits, clock = board._pwm_bits_at(hz), board._data["pwm_clock_hz"]
         if bits < 1:
             message = f"{board.name} cannot make {hz:g} Hz PWM from its {clock / 1e6:g} MHz counter"
             yield _error("PIN005", part.name, message, f"use {clock / _FEWEST_STEPS:g} Hz or less")
@@ -366,14 +366,14 @@ def _pwm_resolutions(board: Board, outputs: Iterable[_Wire]) -> _Found:
         used = abs(part.pulse_us[1] - part.pulse_us[0]) * 1e-6 * hz if isinstance(part, Servo) else 1
         if (steps := 2**bits * used) < _FEWEST_STEPS:
             message = f"at {hz:g} Hz the duty cycle has {bits} bits, which leaves it {steps:.0f} steps"
-            fix = "lower the frequency" if bits < board.data["pwm_bits"] else "use a board with finer PWM"
+            fix = "lower the frequency" if bits < board._data["pwm_bits"] else "use a board with finer PWM"
             yield _warning("PIN005", part.name, message, f"{fix}, unless such steps will do")
 
 
 def _pin_currents(board: Board, wires: Iterable[_Wire]) -> _Found:
     """Only LEDs are fed by their pins: the inputs of other parts draw next to nothing."""
     loads = [(wire.part, wire.pin) for wire in wires if isinstance(wire.part, LED)]
-    each, together = board.data["pin_ma"], board.data["total_pin_ma"]
+    each, together = board._data["pin_ma"], board._data["total_pin_ma"]
     fix = "lower current_ma with a larger resistor, or switch the load with a transistor"
     for led, pin in loads:
         if led.current_ma > each:
@@ -387,11 +387,11 @@ def _pin_currents(board: Board, wires: Iterable[_Wire]) -> _Found:
 def _supply_current(board: Board, uses: Iterable[Use]) -> _Found:
     drives = [use.part for use in uses if isinstance(use.part, (Servo, Motor)) and use.function == "pwm"]
     loads = [drive for drive in drives if drive.powered_from_board]
-    if (total := sum(load.stall_current_ma for load in loads)) > board.data["rail_ma"]:
+    if (total := sum(load.stall_current_ma for load in loads)) > board._data["rail_ma"]:
         shares = ", ".join(f"{load.name!r} {load.stall_current_ma:.0f} mA" for load in loads)
         message = (
-            f"at stall, {total:.0f} mA is drawn from the {board.data['rail']} pin of {board.name} ({shares}), "
-            f"and {board.data['rail_ma']:g} mA is available, so the board can brown out"
+            f"at stall, {total:.0f} mA is drawn from the {board._data['rail']} pin of {board.name} ({shares}), "
+            f"and {board._data['rail_ma']:g} mA is available, so the board can brown out"
         )
         fix = "give the actuators their own supply, with a common ground, and say so with powered_from_board=False"
         yield _warning("PIN009", loads[-1].name, message, fix)

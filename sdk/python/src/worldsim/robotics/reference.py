@@ -57,19 +57,19 @@ PIN001-PIN013 and PHY006 have physsim's numbers; its PHY009 is SPC001 here, and 
 
 
 def _mark(board: Board, key: str) -> str:
-    return " †" if key in board.data["unconfirmed"] else ""
+    return " †" if key in board._data["unconfirmed"] else ""
 
 
 def _figures(board: Board) -> str:
     return " · ".join(
-        f"{title.format(rail=board.data['rail'])}: {board.data[key] / size:g} {unit}".rstrip() + _mark(board, key)
+        f"{title.format(rail=board._data['rail'])}: {board._data[key] / size:g} {unit}".rstrip() + _mark(board, key)
         for key, (title, unit, size) in _FIGURES.items()
-        if board.data[key]
+        if board._data[key]
     )
 
 
 def _bus(board: Board, name: str) -> str:
-    lines = ", ".join(f"{line.upper()} {number}" for line, number in board.data["buses"][name].items())
+    lines = ", ".join(f"{line.upper()} {number}" for line, number in board._data["buses"][name].items())
     return f"{name} ({lines or 'no default pins'}){_mark(board, name)}"
 
 
@@ -79,26 +79,26 @@ def _remarks(pin: PinFacts) -> list[str]:
 
 
 def _pin_rows(board: Board) -> Iterator[tuple[str, str]]:
-    pins = board.pin_facts.values()
-    for function, numbers in board.data["functions"].items():
+    pins = board._pin_facts.values()
+    for function, numbers in board._data["functions"].items():
         yield function + _mark(board, function), numbers
-    if "software_pwm" in board.data:
-        yield "software pwm", board.data["software_pwm"]
-    if labels := board.data.get("labels"):
+    if "software_pwm" in board._data:
+        yield "software pwm", board._data["software_pwm"]
+    if labels := board._data.get("labels"):
         names = list(labels)
         yield "-".join(dict.fromkeys([names[0], names[-1]])) + _mark(board, "labels"), spans_of(labels.values())
     for key in ("timer", "channel"):
-        if shared := [numbers for numbers in board.data.get(key, ()) if not numbers.isdigit()]:
+        if shared := [numbers for numbers in board._data.get(key, ()) if not numbers.isdigit()]:
             yield f"share a PWM {key}", " / ".join(shared)
-    for numbers, hz in board.data.get("hz", {}).items():
+    for numbers, hz in board._data.get("hz", {}).items():
         yield f"analogWrite at {hz:.0f} Hz", numbers
-    if "servo_timer" in board.data:
-        taken = (pin.number for pin in pins if pin.timer == board.data["servo_timer"])
+    if "servo_timer" in board._data:
+        taken = (pin.number for pin in pins if pin.timer == board._data["servo_timer"])
         yield "lose PWM to the Servo library" + _mark(board, "servo_timer"), spans_of(taken)
-    if "strapping" in board.data:
-        yield "strapping", board.data["strapping"]
+    if "strapping" in board._data:
+        yield "strapping", board._data["strapping"]
     for key, heading in (("reserved", "reserved for "), ("caution", "caution: "), ("pin_notes", "")):
-        for numbers, text in board.data.get(key, {}).items():
+        for numbers, text in board._data.get(key, {}).items():
             yield heading + text + _mark(board, key), numbers
 
 
@@ -108,7 +108,7 @@ def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _section(board: Board) -> str:
-    data = board.data
+    data = board._data
     buses = ", ".join(_bus(board, name) for name in data["buses"])
     sources = (f"[{title}]({url})" if url else title for title, url in data["sources"].items())
     return "\n\n".join(
@@ -140,11 +140,11 @@ def _entries() -> Iterator[tuple[str, list[str]]]:
         line = f"{code} ({each.level}): {each.meaning} {each.guidance}"
         yield line, _words(line)
     for board in map(Board, board_names()):
-        data, names = board.data, _words(" ".join([board.name, *board.data["aliases"]]))
+        data, names = board._data, _words(" ".join([board.name, *board._data["aliases"]]))
         lines = [f"{data['title']}: {data['mcu']}. {_figures(board)}", *data["notes"]]
         for line in lines + [f"bus {_bus(board, name)}" for name in data["buses"]]:
             yield f"{board.name}: {line}", names + _words(line)
-        for pin in board.pin_facts.values():
+        for pin in board._pin_facts.values():
             functions = ["software pwm" if pin.software_pwm and each == "pwm" else each for each in pin.functions]
             timer = [] if pin.timer is None else [f"PWM timer{pin.timer}"]
             line = f"pin {pin.number} ({pin.label}): " + "; ".join([", ".join(functions), *timer, *_remarks(pin)])

@@ -125,14 +125,14 @@ class Board:
         if not isinstance(name, str) or _plain(name) not in _names():
             raise KeyError(f"no board is named {name!r:.80}; the names are {', '.join(board_names())}")
         self.name = _names()[_plain(name)]
-        self.data: dict[str, Any] = json.loads(_files()[self.name])
-        self.pin_facts = _pin_facts(self.data)
+        self._data: dict[str, Any] = json.loads(_files()[self.name])
+        self._pin_facts = _pin_facts(self._data)
 
     def __repr__(self) -> str:
         return f"Board({self.name!r})"
 
     def _number(self, pin: int | str) -> int:
-        labels = {each.label: each.number for each in self.pin_facts.values()}
+        labels = {each.label: each.number for each in self._pin_facts.values()}
         if isinstance(pin, str) and pin.upper() in labels:
             return labels[pin.upper()]
         if isinstance(pin, (bool, str)) or not hasattr(pin, "__index__"):
@@ -158,32 +158,32 @@ class Board:
         return tuple(map(self.gpio, numbers))
 
     def bus(self, name: str) -> Bus:
-        if name not in self.data["buses"]:
-            raise KeyError(f"{self.name} has no bus {name!r:.80}; it has {', '.join(self.data['buses'])}")
+        if name not in self._data["buses"]:
+            raise KeyError(f"{self.name} has no bus {name!r:.80}; it has {', '.join(self._data['buses'])}")
         return Bus(self.name, name)
 
     def __getattr__(self, name: str) -> Bus:
-        buses = vars(self).get("data", {}).get("buses", ())  # a copy has no data while it is being made
+        buses = vars(self).get("_data", {}).get("buses", ())  # a copy has no data while it is being made
         if name not in buses:
             raise AttributeError(f"the board has no attribute or bus {name!r}; its buses are {', '.join(buses)}")
         return self.bus(name)
 
-    def usable(self, function: str, *, software: bool = False) -> list[int]:
+    def _usable(self, function: str, *, software: bool = False) -> list[int]:
         """Return the pins that have a function and are not reserved. PWM is by hardware, unless `software`."""
         return [
             pin.number
-            for pin in self.pin_facts.values()
+            for pin in self._pin_facts.values()
             if function in pin.functions and not pin.reserved and (function != "pwm" or pin.software_pwm == software)
         ]
 
-    def pwm_bits_at(self, hz: float) -> int:
+    def _pwm_bits_at(self, hz: float) -> int:
         """Return the resolution of the duty cycle, which falls as the frequency rises."""
-        return int(min(self.data["pwm_bits"], math.floor(math.log2(self.data["pwm_clock_hz"] / hz))))
+        return int(min(self._data["pwm_bits"], math.floor(math.log2(self._data["pwm_clock_hz"] / hz))))
 
     def spec(self) -> dict[str, Any]:
         """Return the board as the kernel takes it."""
         ports = {
-            kind: [int(name.removeprefix(kind)) for name in self.data["buses"] if name.startswith(kind)]
+            kind: [int(name.removeprefix(kind)) for name in self._data["buses"] if name.startswith(kind)]
             for kind in ("i2c", "uart")
         }
         pins = [
@@ -193,9 +193,9 @@ class Board:
                 **{key: getattr(pin, key) for key in ("timer", "channel", "hz") if getattr(pin, key) is not None},
                 **({"software_pwm": True} if pin.software_pwm else {}),
             }
-            for pin in self.pin_facts.values()
+            for pin in self._pin_facts.values()
         ]
-        figures = {key: kind(self.data[key]) for key, kind in _KERNEL_FIGURES.items()}
+        figures = {key: kind(self._data[key]) for key, kind in _KERNEL_FIGURES.items()}
         return {"name": self.name, **figures, **ports, "pins": pins}
 
 

@@ -58,7 +58,7 @@ def load(
     if compiler is not None:
         raise ValueError(f"compiler is {compiler!r:.80}, but the firmware is Python; leave it out")
     if runtime == "auto":
-        runtime = "pi" if target.data["linux"] and interpreter is None else "micropython"
+        runtime = "pi" if target._data["linux"] and interpreter is None else "micropython"
     return python_program(content, path, target, runtime, interpreter)
 
 

@@ -32,7 +32,7 @@ def failed(code: str, message: str, place: str | None) -> Diagnostic:
 
 
 def pin_names(board: Board) -> dict[str, int]:
-    names = {pin.label: pin.number for pin in board.pin_facts.values()}
+    names = {pin.label: pin.number for pin in board._pin_facts.values()}
     return {**names, "LED": _LEDS[board.name]} if board.name in _LEDS else names
 
 

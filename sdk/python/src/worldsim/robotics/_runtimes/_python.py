@@ -41,7 +41,7 @@ def python_program(source: bytes, path: Path | None, board: Board, runtime: str,
         message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
         return Program(runtime, name, failure=failed("FW002", message, f"{name}:{line}"))
     folder = str(path.resolve().parent) if path else None
-    hz_of_16_bits = board.data["pwm_clock_hz"] / 2**16 if board.data["pwm_bits"] >= 16 else 0
+    hz_of_16_bits = board._data["pwm_clock_hz"] / 2**16 if board._data["pwm_bits"] >= 16 else 0
     facts = {"pins": pin_names(board), "hz_of_16_bits": hz_of_16_bits}
     arguments = (name, folder, len(source), _calls_main(ast.parse(text)), runtime == "pi", facts)
     command = [executable, "-c", _BOOT.format(home=str(_GUEST.parent), arguments=arguments)]

@@ -58,7 +58,7 @@ class ButtonPanel(_Control):
         super().__init__("button", title, idle=self.idle, hold=0.05 if hold is None else _checks.positive("hold", hold))
         self._connect(label, ("pin", pin), ("on_press", on_press))
 
-    def initial_inputs(self) -> list[InputEvent]:
+    def _initial_inputs(self) -> list[InputEvent]:
         return self._at_start("pin", self.idle)
 
 
@@ -80,7 +80,7 @@ class TogglePanel(_Control):
         super().__init__("toggle", title, initial=self.initial)
         self._connect(label, ("pin", pin), ("on_change", on_change))
 
-    def initial_inputs(self) -> list[InputEvent]:
+    def _initial_inputs(self) -> list[InputEvent]:
         return self._at_start("pin", self.initial)
 
 
@@ -104,7 +104,7 @@ class SliderPanel(_Control):
         super().__init__("slider", title, range=list(ends), initial=self.initial, unit=_checks.text("unit", unit))
         self._connect(label, ("pin", pin), ("on_change", on_change))
 
-    def initial_inputs(self) -> list[InputEvent]:
+    def _initial_inputs(self) -> list[InputEvent]:
         return self._at_start("analog", self.initial)
 
 
@@ -149,9 +149,9 @@ class SpeakPanel(Panel):
             suggestions=_checks.texts("suggestions", suggestions),
         )
 
-    def describe(self, model: Model) -> dict[str, Any]:
+    def _describe(self, model: Model) -> dict[str, Any]:
         _checks.among("microphone", self.microphone, microphones_of(model))
-        return super().describe(model)
+        return super()._describe(model)
 
 
 class TunablePanel(Panel):

@@ -74,16 +74,16 @@ class Dashboard:
         self.callbacks[name] = callback
         return name
 
-    def describe(self, model: Model) -> dict[str, Any]:
+    def _describe(self, model: Model) -> dict[str, Any]:
         """Return the JSON from which the viewer builds the tiles."""
         panels = _default_panels(model) if self.panels is None else self.panels
         tiles = [
-            {**panel.describe(model), **({"call": self._calls[panel]} if panel in self._calls else {})}
+            {**panel._describe(model), **({"call": self._calls[panel]} if panel in self._calls else {})}
             for panel in panels
             if panel.kind
         ]
         return {"title": self.title or model.name, "columns": self.columns, "fps": self.fps, "panels": tiles}
 
-    def initial_inputs(self) -> list[InputEvent]:
+    def _initial_inputs(self) -> list[InputEvent]:
         """Return what puts the pins of the toggles, sliders and buttons in their first states."""
-        return [event for panel in self.panels or () for event in panel.initial_inputs()]
+        return [event for panel in self.panels or () for event in panel._initial_inputs()]

@@ -71,7 +71,7 @@ class InputEvent:
     def _fields(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
-    def to_event(self, dt: float) -> dict[str, Any]:
+    def _to_event(self, dt: float) -> dict[str, Any]:
         """Return the `board_input` event for a world whose ticks last `dt` seconds."""
         fields = self._fields()
         return {"type": "board_input", "tick": round(fields.pop("t") / _checks.positive("dt", dt)), **fields}

@@ -26,9 +26,9 @@ class Panel:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.title or self.label!r}>"
 
-    def describe(self, model: Model) -> dict[str, Any]:
+    def _describe(self, model: Model) -> dict[str, Any]:
         """Return the tile's JSON, or raise if the robot lacks what it names."""
         return {"kind": self.kind, "title": self.title, **self.settings}
 
-    def initial_inputs(self) -> list[InputEvent]:
+    def _initial_inputs(self) -> list[InputEvent]:
         return []

@@ -43,9 +43,9 @@ class CameraPanel(Panel):
         size = {name: whole(name, side) for name, side in given.items() if side is not None}
         super().__init__("camera", camera if title is None else title, camera=camera, **size)
 
-    def describe(self, model: Model) -> dict[str, Any]:
+    def _describe(self, model: Model) -> dict[str, Any]:
         _checks.among("camera", self.camera, model.camera_names)
-        return super().describe(model)
+        return super()._describe(model)
 
 
 class ValuePanel(Panel):

@@ -58,13 +58,13 @@ def worst_case_torque(model: Model, *, samples: int | None = None, seed: int = 0
             _pose(model, each["qpos"]),
             getattr(model._drive_of(each["name"]), "name", None),
         )
-        for each in model.mechanics.loads()["joints"]
+        for each in model._mechanics.loads()["joints"]
     ]
 
 
 def holding_torque(model: Model, pose: Mapping[str, float] | None = None) -> dict[str, float]:
     """Return what each joint must exert to keep a pose."""
-    torques = model.mechanics.dynamics(model._start(pose))["gravity_torque"]
+    torques = model._mechanics.dynamics(model._start(pose))["gravity_torque"]
     return {name: torques[axis.dof] for name, axis in model._axes.items()}
 
 
@@ -75,14 +75,14 @@ def payload_capacity(
     link, point = _spot(model, body)
     if body not in model.sites:
         point = next(each.get("center", point) for each in model.description["links"] if each.get("name") == body)
-    most = model.mechanics.loads(link, point)["payload"]
+    most = model._mechanics.loads(link, point)["payload"]
     return limit if most is None else min(float(most), limit)
 
 
 def forward_kinematics(model: Model, pose: Mapping[str, float], site: str) -> list[float]:
     """Return where a site is, m."""
     body, point = _spot(model, site)
-    return list(model.mechanics.jacobian(body, model._start(pose), point)["pos"])
+    return list(model._mechanics.jacobian(body, model._start(pose), point)["pos"])
 
 
 def solve_ik(
@@ -96,7 +96,7 @@ def solve_ik(
 ) -> dict[str, float] | None:
     """Return a pose within the joints' ranges that puts a site at a point, or None if none comes within `tolerance`."""
     body, point = _spot(model, site)
-    found = model.mechanics.ik(
+    found = model._mechanics.ik(
         body, target, point=point, qpos=model._start(), tolerance=min(tolerance, 1e-6), seed=seed
     )
     return _pose(model, found["qpos"]) if found["distance"] <= tolerance else None
@@ -110,7 +110,7 @@ def max_joint_speed(model: Model, joint: str) -> float | None:
 
 def max_stable_timestep(model: Model, *, margin: float = 5.0) -> float:
     """Return the longest that follows the stiffest servo or spring, with `margin` steps to a radian. Any is stable."""
-    inertias, fastest = model.mechanics.dynamics()["mass_matrix_diag"], 0.0
+    inertias, fastest = model._mechanics.dynamics()["mass_matrix_diag"], 0.0
     for name, axis in model._axes.items():
         own = [
             each for each in model.description["actuators"] if any(g["joint"] == name for g in each.get("gears", ()))

@@ -125,7 +125,7 @@ class _Experiment:
         task = _task(self.model, self.joint, self.actuator, float(self.target), self.start, period)
         times = [i * period for i in range(steps + 1)]
         measured = (
-            StepMetrics.of(signal, times, angles, self.target, tolerance) for angles in _responses(task, trials, steps)
+            StepMetrics._of(signal, times, angles, self.target, tolerance) for angles in _responses(task, trials, steps)
         )
         return [
             Prediction(signal, self.target, m, gains, None if m.settling_time is not None else "it does not settle")
@@ -244,5 +244,5 @@ def verify(
     else:
         times, values = report.time, report.series(signal)
     return Verification(
-        signal, prediction.metrics, StepMetrics.of(signal, times, values, prediction.target, tolerance), tolerance
+        signal, prediction.metrics, StepMetrics._of(signal, times, values, prediction.target, tolerance), tolerance
     )
