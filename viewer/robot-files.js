@@ -1,16 +1,11 @@
 // A robot's file among those that the user chose, and the fields of spawn_robot that carry it.
 
+import { textOf } from "./file-text.js";
+
 /** @typedef {{path: string, file: File, text: string}} Chosen the text is empty for a mesh */
 
 /** What a request may hold, less room for its JSON. */
 const REQUEST_BYTES = 31 << 20;
-
-/** @param {File} file */
-async function textOf(file) {
-  if (file.size > REQUEST_BYTES) throw new Error(`${file.name} has ${file.size} bytes; the limit is ${REQUEST_BYTES}.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return new TextDecoder({ 65534: "utf-16le", 65279: "utf-16be" }[bytes[0] * 256 + bytes[1]] ?? "utf-8").decode(bytes);
-}
 
 /** @type {(file: File) => Promise<string>} */
 const base64Of = (file) =>
@@ -39,7 +34,7 @@ export const readChosen = (files) =>
       .map(async (file) => ({
         file,
         path: file.webkitRelativePath || file.name,
-        text: /\.(stl|obj)$/i.test(file.name) ? "" : await textOf(file),
+        text: /\.(stl|obj)$/i.test(file.name) ? "" : await textOf(file, REQUEST_BYTES),
       })),
   );
 

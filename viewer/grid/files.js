@@ -2,21 +2,13 @@
 
 import { send, worldPath } from "../api.js";
 import { attempt, button, download, element, field, group, menu, section, setChoices } from "../dom.js";
+import { textOf } from "../file-text.js";
 
 /** @import {Board} from "./board.js" */
 /** @import {Session} from "./session.js" */
 
 /** The most that a request may hold, less room for its JSON. */
 const LARGEST_FILE = 30e6;
-
-/** @param {File} file */
-async function textOf(file) {
-  if (file.size > LARGEST_FILE)
-    throw new Error(`${file.name} has ${file.size} bytes; the limit here is ${LARGEST_FILE}.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const mark = bytes[0] * 256 + bytes[1];
-  return new TextDecoder({ 65534: "utf-16le", 65279: "utf-16be" }[mark] ?? "utf-8").decode(bytes);
-}
 
 /** @type {(text: string) => [string, string][]} the place and the name of each in a list of Lenia's */
 function creaturesIn(text) {
@@ -40,7 +32,7 @@ export function addFiles(session, board) {
   const creatureRow = Object.assign(field("Creature", creatures), { hidden: true });
   /** @type {(file: File, at?: number[]) => Promise<unknown>} */
   const open = async (file, at) => {
-    text = await textOf(file);
+    text = await textOf(file, LARGEST_FILE);
     const choices = creaturesIn(text);
     setChoices(creatures, choices);
     [creatures.selectedIndex, creatureRow.hidden] = [0, choices.length < 2];
