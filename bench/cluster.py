@@ -19,6 +19,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
+from timing import seconds_for
+
 import worldsim
 from worldsim._server import _Process
 
@@ -49,12 +51,6 @@ def await_ready(url: str) -> None:
     raise SystemExit(f"{url} did not become ready")
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def poster(url: str, path: str, body: object) -> Callable[[], None]:
     """Return a bare request on a connection of its own, so that the client costs little."""
     connection, text = http.client.HTTPConnection(urlsplit(url).netloc), json.dumps(body).encode()
@@ -81,7 +77,7 @@ def rate(posts: list[Callable[[], None]], each: int) -> float:
             post()
 
     with ThreadPoolExecutor(len(posts)) as threads:
-        return len(posts) * each / seconds(lambda: list(threads.map(repeat, posts)))
+        return len(posts) * each / seconds_for(lambda: list(threads.map(repeat, posts)))
 
 
 def steps(alone: worldsim.Client, urls: list[str]) -> None:
@@ -93,7 +89,7 @@ def steps(alone: worldsim.Client, urls: list[str]) -> None:
             "at the owner": poster(urls[0], path, {}),
             "forwarded": poster(urls[1], path, {}),
         }
-        turns = [[seconds(post) for post in ways.values()] for _ in range(2000)]
+        turns = [[seconds_for(post) for post in ways.values()] for _ in range(2000)]
         medians = (f"{way} {1000 * statistics.median(times):.2f} ms" for way, times in zip(ways, zip(*turns)))
         print(f"A step, durable {durable}:", ", ".join(medians), flush=True)
     posts = [poster(urls[i % 3], one_ball(cluster, NAMES[i % 3], True), {}) for i in range(48)]
@@ -152,7 +148,9 @@ def rollouts(alone: worldsim.Client, cluster: worldsim.Client) -> None:
     one, two = search(alone), search(cluster)
     if one() != two():
         raise SystemExit("the cluster's rollouts differ")
-    first, second = (statistics.median(times) for times in zip(*[(seconds(one), seconds(two)) for _ in range(5)]))
+    first, second = (
+        statistics.median(times) for times in zip(*[(seconds_for(one), seconds_for(two)) for _ in range(5)])
+    )
     print(f"256 rollouts: {first:.2f} s alone, {second:.2f} s on two nodes: {first / second:.2f}x")
 
 

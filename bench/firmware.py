@@ -7,12 +7,10 @@ pip install "physsim==0.1.*" "mujoco==3.11.*". With MuJoCo 3.12, physsim cannot 
 import argparse
 import importlib.metadata
 import math
-import statistics
-import time
-from collections.abc import Callable
 from typing import Any
 
 import physsim
+from timing import Run, compare
 
 from worldsim import robotics
 
@@ -58,8 +56,6 @@ void loop() {
 }
 """
 GRID, SEARCHES = 5, 3
-Run = Callable[[], tuple[float, float]]
-"""Returns the seconds that it simulated, and the last angle, which shows that all did the same work."""
 
 
 def arm(library: Any) -> Any:
@@ -91,21 +87,6 @@ def tuning(seconds: float) -> Run:
     return lambda: (GRID**3 * SEARCHES * seconds, robotics.predict.tune_pid(model, "shoulder", "m", **options).final)
 
 
-def compare(runs: dict[str, Run], rounds: int) -> None:
-    """The first is the peer. The rounds are taken in turns, and each ratio is the median of those within a round."""
-    angles = {name: run()[1] for name, run in runs.items()}  # this also compiles the sketch
-    rates: dict[str, list[float]] = {name: [] for name in runs}
-    for _ in range(rounds):
-        for name, run in runs.items():
-            start = time.perf_counter()
-            rates[name].append(run()[0] / (time.perf_counter() - start))
-    print(f"Times real time, as the median and range of {rounds} rounds")
-    for name, own in rates.items():
-        ratio = statistics.median(a / b for a, b in zip(own, next(iter(rates.values()))))
-        spread = f"({min(own):,.1f} to {max(own):,.1f})"
-        print(f"  {name:24}{statistics.median(own):8,.1f} {spread:22}{ratio:7.2f}x   ends at {angles[name]:.2f}°")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=10, help="simulated, in each run and each rollout")
@@ -117,4 +98,6 @@ if __name__ == "__main__":
         "WorldSim, C++": in_firmware(robotics, CPP, given.seconds),
         "WorldSim, predict": tuning(given.seconds),
     }
-    compare(contenders, given.rounds)
+    for warm_up in contenders.values():  # this also compiles the sketch
+        warm_up()
+    compare("Times real time", contenders, given.rounds, digits=1, figure="ends at {:.2f}°")

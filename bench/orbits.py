@@ -7,21 +7,14 @@ python bench/orbits.py
 from __future__ import annotations
 
 import statistics
-import time
-from typing import Callable
 
 import numpy as np
 import rebound
+from timing import seconds_for
 
 import worldsim
 
 DT, SOFTENING = 1e-3, 0.01
-
-
-def seconds_for(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def new_world(client: worldsim.Client, positions: np.ndarray, gravity: str) -> worldsim.World:

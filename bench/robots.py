@@ -4,15 +4,13 @@ Usage: python bench/robots.py, with the extra training, and mujoco. It adds envp
 """
 
 import importlib.util
-import statistics
-import time
-from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 import mujoco
 import mujoco.rollout
 import numpy as np
+from timing import Run, compare
 
 import worldsim
 import worldsim.gym
@@ -20,8 +18,6 @@ from worldsim.gym._builtin import _ANT_FILE
 
 ROUNDS, EPISODES, ACTIONS, HOLD, ENVS = 15, 128, 100, 5, 256
 CONTROLS = np.random.default_rng(0).uniform(-1, 1, (EPISODES, ACTIONS, 8)).astype(np.float32)
-Run = Callable[[], tuple[int, float]]
-"""Returns the steps that it took, and the torso's mean height, which shows that both did the same work."""
 
 
 def in_mujoco() -> Run:
@@ -58,26 +54,15 @@ def stepping(envs: Any, steps: int) -> Run:
     return lambda: (steps * ENVS, np.mean([envs.step(action)[0][:, 0] for action in actions]))
 
 
-def compare(title: str, runs: dict[str, Run]) -> None:
-    """The first is the peer. The rounds are taken in turns, and each ratio is the median of those within a round."""
-    rates: dict[str, list[float]] = {name: [] for name in runs}
-    heights = {}
-    for _ in range(ROUNDS):
-        for name, run in runs.items():
-            start = time.perf_counter()
-            steps, heights[name] = run()
-            rates[name].append(steps / (time.perf_counter() - start))
-    print(f"{title}: steps a second, as the median and range of {ROUNDS} rounds")
-    for name, own in rates.items():
-        ratio = statistics.median(a / b for a, b in zip(own, next(iter(rates.values()))))
-        spread = f"({min(own):,.0f} to {max(own):,.0f})"
-        print(f"  {name:28}{statistics.median(own):9,.0f} {spread:22}{ratio:6.2f}x   height {heights[name]:.3f} m")
+def report(title: str, runs: dict[str, Run]) -> None:
+    """Each run gives its steps, and the torso's mean height."""
+    compare(f"{title}: steps a second", runs, ROUNDS, digits=0, figure="height {:.3f} m")
 
 
 if __name__ == "__main__":
     with worldsim.launch(threads=1) as client:
         ours = {f"WorldSim, {n} substep{'s' * (n > 1)}": in_worldsim(client, n) for n in (1, 2)}
-        compare("Random controls at 0.01 s, one thread", {f"MuJoCo {mujoco.__version__}, Euler": in_mujoco(), **ours})
+        report("Random controls at 0.01 s, one thread", {f"MuJoCo {mujoco.__version__}, Euler": in_mujoco(), **ours})
     vectors = {
         "Gymnasium, sync": stepping(gymnasium.make_vec("Ant-v5", ENVS, "sync"), 20),
         "WorldSim": stepping(gymnasium.make_vec("worldsim/Ant-v0", ENVS), 100),
@@ -85,4 +70,4 @@ if __name__ == "__main__":
     if importlib.util.find_spec("envpool"):
         pool = importlib.import_module("envpool").make_gymnasium("Ant-v5", num_envs=ENVS)
         vectors["EnvPool"] = stepping(pool, 40)
-    compare(f"{ENVS} environments", vectors)
+    report(f"{ENVS} environments", vectors)
