@@ -3,7 +3,7 @@ import struct
 import numpy as np
 import pytest
 
-from worldsim import WorldSimError
+from worldsim import Hit, World, WorldSimError
 
 CORNERS = [[-1, 0, -1], [1, 0, -1], [0, 0, 1]]
 DOWN = (0, -1, 0)
@@ -37,3 +37,9 @@ def test_meshes_come_from_files(world, tmp_path):
         mesh = world.spawn_mesh((0, height, 0), tmp_path / name, scale=0.5)
         inside, outside = world.raycast([(0, 2.5, 0.4), (0, 2.5, 0.6)], DOWN)
         assert (inside.id, inside.point[1], outside.id) == (mesh.id, height, None)
+
+
+def test_hit_passes_over_a_field_of_a_later_server(monkeypatch):
+    hit = {"id": 1, "distance": 2, "point": [0, 0, 0], "normal": [0, 1, 0]}
+    monkeypatch.setattr(World, "_post", lambda *_, **__: {"hits": [{"later": 0, **hit}]})
+    assert World(None, "w").raycast((0, 2, 0), (0, -1, 0)) == [Hit(**hit)]

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 class _Thing:
     __slots__ = ("id", "world")
 
-    def __init__(self, world: World, thing_id: int) -> None:
-        self.world, self.id = world, thing_id
+    def __init__(self, world: World, id: int) -> None:
+        self.world, self.id = world, id
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.id} of world {self.world.id}>"

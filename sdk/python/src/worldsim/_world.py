@@ -41,8 +41,8 @@ class World:
 
     __slots__ = ("client", "id")  # so that world.gravity = … fails, and does not seem to work
 
-    def __init__(self, client: Client, wid: str) -> None:
-        self.client, self.id = client, wid
+    def __init__(self, client: Client, id: str) -> None:
+        self.client, self.id = client, id
 
     def __repr__(self) -> str:
         return f"<World {self.id} at {self.client.base_url}>"
