@@ -57,12 +57,12 @@ type gridFlags struct {
 func (f *gridFlags) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	f.isGiven = flags.Changed
-	flags.StringVar(&f.sim, "sim", "gray_scott", "a rule of 'grid list', a B/S rule such as B36/S23, or a .json file that defines one; a pattern brings its own")
+	flags.StringVar(&f.sim, "sim", "gray_scott", "a rule of 'grid list', a B/S rule such as B36/S23, or a .json or .yaml file that defines one; a pattern brings its own")
 	flags.IntVar(&f.width, "width", 512, "cells")
 	flags.IntVar(&f.height, "height", 512, "cells")
 	flags.IntVar(&f.workers, "workers", 4, "strips of rows; results do not depend on it")
 	flags.StringVar(&f.preset, "preset", "", "one of the rule's")
-	flags.StringVar(&f.params, "params", "", `JSON such as '{"feed_rate": 0.05}', applied after the preset`)
+	flags.StringVar(&f.params, "params", "", `JSON or YAML such as '{"feed_rate": 0.05}', applied after the preset`)
 	flags.StringVar(&f.boundary, "boundary", "torus", "torus, or dead for zeros beyond the edges")
 	flags.Uint64Var(&f.seed, "seed", world.DefaultConfig().Seed, "of the random start")
 	flags.StringVar(&f.pattern, "pattern", "", "start from a file: RLE, .cells, Life 1.05 or 1.06, or Lenia's JSON")
@@ -91,11 +91,11 @@ func (f *gridFlags) rule(r *input.Reader) (rule grid.Choice, err error) {
 	switch strings.ToLower(filepath.Ext(f.sim)) {
 	case ".py":
 		return rule, fmt.Errorf("--sim is %q; a rule in Python runs with: python -m worldsim.grid --sim %[1]s", f.sim)
-	case ".json":
+	case ".json", ".jsonc", ".yaml", ".yml":
 		text, err := readFile("the rule", f.sim)
 		var definition input.Value
 		if err == nil {
-			definition, err = input.ParseFile(text)
+			definition, err = input.ParseFile(text, input.SpellingOf[grid.Choice]())
 		}
 		if err == nil {
 			err = r.Decode(definition, &rule)
@@ -106,7 +106,7 @@ func (f *gridFlags) rule(r *input.Reader) (rule grid.Choice, err error) {
 		return rule, nil
 	}
 	if rule, err = grid.Choose(f.sim); err != nil {
-		err = fmt.Errorf("--sim is wrong: %w, or a .json file", err)
+		err = fmt.Errorf("--sim is wrong: %w, or a .json or .yaml file", err)
 	}
 	return rule, err
 }
@@ -122,9 +122,9 @@ func (f *gridFlags) given(r *input.Reader) (s grid.Settings, err error) {
 			take()
 		}
 	}
-	params, err := input.ParseFile([]byte(f.params))
+	params, err := input.ParseFile([]byte(f.params), nil)
 	if err != nil {
-		return s, fmt.Errorf("--params is not JSON: %w", err)
+		return s, fmt.Errorf("--params is not JSON or YAML: %w", err)
 	}
 	if !params.Absent() {
 		err = r.DecodeKey("--params", params, &s.Params)

@@ -111,7 +111,7 @@ func readFile(what, path string) ([]byte, error) {
 	if len(text) > largestFile {
 		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", what, largestFile)
 	}
-	return input.FileText(text), err
+	return []byte(input.FileText(text)), err
 }
 
 func takeTicks(ctx context.Context, w *world.World, ticks int, out *recording) error {

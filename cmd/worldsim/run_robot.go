@@ -20,7 +20,7 @@ import (
 )
 
 func isMarkup(text []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(text, "\uFEFF \t\r\n"), []byte("<"))
+	return bytes.HasPrefix(bytes.TrimLeft(text, " \t\n"), []byte("<"))
 }
 
 // robotScene returns an open world that holds the robot of a URDF or MJCF file.
@@ -109,7 +109,11 @@ func (n *nearbyFiles) find(name string) []byte {
 	if !isInclude && ending != ".stl" && ending != ".obj" {
 		return nil
 	}
-	for _, path := range n.placesFor(name) {
+	places := n.placesFor(name)
+	for i, path := range slices.Concat(places, places) {
+		if i >= len(places) {
+			path = inAnyCase(path)
+		}
 		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() {
 			continue
@@ -123,15 +127,23 @@ func (n *nearbyFiles) find(name string) []byte {
 				n.err = err
 			}
 		}
-		if !isInclude {
-			return n.contents[path]
-		}
-		if !slices.Contains(n.folders, filepath.Dir(path)) {
+		if isInclude && !slices.Contains(n.folders, filepath.Dir(path)) {
 			n.folders = append(n.folders, filepath.Dir(path))
 		}
-		return input.FileText(n.contents[path])
+		return n.contents[path]
 	}
 	return nil
+}
+
+// inAnyCase returns the path of a file whose name differs only in letter case, as Windows and macOS would find it.
+func inAnyCase(path string) string {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // most of the places do not exist
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), filepath.Base(path)) {
+			return filepath.Join(filepath.Dir(path), entry.Name())
+		}
+	}
+	return path
 }
 
 // placesFor lists the likeliest first. A package:// path may start at any folder above the file, with or without the package's own name.

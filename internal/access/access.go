@@ -1,15 +1,7 @@
 // Package access says who may do what: tokens, their roles, and their quotas.
 package access
 
-import (
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
-	"regexp"
-	"slices"
-
-	"worldsim/internal/format/input"
-)
+import "slices"
 
 // Role is a set of rights. Each has those of the one before.
 type Role string
@@ -57,37 +49,3 @@ func (g *Grant) Controls(owner string) bool { return !g.Confined || g.Actor == o
 func (g *Grant) Sees(id, owner string) bool {
 	return g.Controls(owner) || slices.Contains(g.Shared, id)
 }
-
-// entry is a token in a file, which has either the secret or its hash.
-type entry struct {
-	Grant
-	Secret string `json:"token,omitempty"`
-	Hash   string `json:"sha256,omitempty"`
-}
-
-var (
-	secretForm = regexp.MustCompile(`^[A-Za-z0-9._~-]{16,256}$`)
-	hashForm   = regexp.MustCompile(`^[0-9a-f]{64}$`)
-)
-
-// Validate never repeats a secret.
-func (e *entry) Validate(r *input.Reader) error {
-	switch {
-	case (e.Secret == "") == (e.Hash == ""):
-		return r.Failf("", "must have one of token and sha256")
-	case e.Secret != "" && !secretForm.MatchString(e.Secret):
-		return r.Failf("token", "has %d characters; it must have from 16 to 256, each a letter, a digit or one of . _ ~ -", len(e.Secret))
-	case e.Hash != "" && !hashForm.MatchString(e.Hash):
-		return r.Failf("sha256", "is %q; it must be 64 lower-case hex digits", input.Shorten(e.Hash))
-	case len(e.Shared) > 0 && !e.Confined:
-		return r.Failf("shared", "lists worlds, so confined must be true")
-	}
-	return nil
-}
-
-func hashOf(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
-}
-
-func newSecret() string { return "ws_" + rand.Text() }

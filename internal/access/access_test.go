@@ -17,7 +17,7 @@ func TestFileThatCouldBeMisreadIsRefused(t *testing.T) {
 		`{"actor": "a", "role": "admin", "shared": ["w"], ` + secret + `}`:                                  "confined must be true",
 		`{"actor": "a", "role": "admin", ` + secret + `}, {"actor": "b", "role": "viewer", ` + secret + `}`: "repeats",
 	} {
-		if _, _, err := parse([]byte(`{"tokens": [` + entries + `]}`)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "0123") {
+		if _, err := parse([]byte(`{"tokens": [` + entries + `]}`)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "0123") {
 			t.Errorf("%s: %v", entries, err)
 		}
 	}

@@ -32,7 +32,7 @@ func TestBadInputIsNamedAndChangesNothing(t *testing.T) {
 		{"POST W/restore", `{}`, 400, "bad_request", "snapshot_id"},
 		{"POST /v1/wdl/parse", `{"wdl": 3}`, 400, "bad_request", "wdl is 3"},
 		{"POST /v1/worlds/from-wdl", `{"wdl": "{\"dt\": 0}"}`, 400, "wdl_parse_error", "dt is 0"},
-		{"POST /v1/wdl/parse", `{"wdl": "dt: 1"}`, 400, "wdl_parse_error", "line 1"},
+		{"POST /v1/wdl/parse", `{"wdl": "dt: [1"}`, 400, "wdl_parse_error", "line 1"},
 		{create, config(`"dt": 1e308`), 400, "bad_config", "config.dt is 1e308"},
 		{create, config(`"seed": -1`), 400, "bad_config", "config.seed"},
 		{create, config(`"seed_hex": "11112222333344445"`), 400, "bad_config", "16 hex digits"},

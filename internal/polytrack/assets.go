@@ -86,7 +86,7 @@ func ConvertAssets(message []byte) ([]byte, error) {
 			StartOffset floatList
 		}
 	}
-	if err := json.Unmarshal(input.FileText(message), &m); err != nil {
+	if err := json.Unmarshal([]byte(input.FileText(message)), &m); err != nil {
 		return nil, fmt.Errorf("the message cannot be read: %w", err)
 	}
 	if len(m.CarCollisionShapeVertices) == 0 || len(m.CarCollisionShapeVertices)%3 != 0 || m.CarMassOffset == nil || len(m.TrackParts) == 0 {

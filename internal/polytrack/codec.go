@@ -80,9 +80,15 @@ func deflate(data []byte) []byte {
 	return packed.Bytes()
 }
 
-// pasted returns a string without the marks and the spaces that an editor adds.
-func pasted(text string) string {
-	return strings.Join(strings.Fields(string(input.FileText([]byte(text)))), "")
+// pasted returns a string without what an editor or a person adds: marks, spaces, and lines of comment.
+func pasted(file string) string {
+	var text strings.Builder
+	for line := range strings.Lines(input.FileText(file)) {
+		if line = strings.Join(strings.FieldsFunc(line, input.IsBlank), ""); !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") {
+			text.WriteString(line)
+		}
+	}
+	return text.String()
 }
 
 // cursor reads little-endian numbers. Past the end it gives zeros, and is short.

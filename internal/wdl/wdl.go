@@ -2,7 +2,6 @@
 package wdl
 
 import (
-	"bytes"
 	"cmp"
 
 	"worldsim/internal/format/input"
@@ -50,12 +49,15 @@ func ParseWith(r *input.Reader, text []byte, library law.Library) (*Scene, error
 var sceneKeys = []string{"name", "entities", "events", "laws", "constants", "materials", "components"}
 
 func parse(r *input.Reader, text []byte, library law.Library) (*Scene, error) {
-	document, err := input.Parse(input.BlankComments(bytes.TrimPrefix(text, []byte("\uFEFF"))))
+	document, err := input.ParseFile(text, spelling())
 	if err != nil {
 		return nil, err
 	}
+	if document.Raw() == "" {
+		return nil, r.Failf("", "is empty; the least scene is {}")
+	}
 	if !document.IsObject() {
-		return nil, r.Mistyped(document, "a JSON object")
+		return nil, r.Mistyped(document, "an object, in JSON or YAML")
 	}
 	scene := &Scene{Events: world.Events{}, library: library}
 	if document, err = scene.withConstants(r, document); err != nil {

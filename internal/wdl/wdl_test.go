@@ -112,6 +112,13 @@ func TestConstantsReachEntitiesMaterialsAndTheLawsThatMentionThem(t *testing.T) 
 	}
 }
 
+func TestALawFindsAConstantBehindAnEscape(t *testing.T) {
+	_, events, _ := expand(t, `{"constants": {"a": 1, "μ": 2}, "laws": [{"kind": "force", "on": "bodies", "where": "px<a", "set": {"fx": "\u03bc"}}]}`)
+	if !strings.Contains(events, `"params":{"a":1,"μ":2}`) {
+		t.Error(events)
+	}
+}
+
 func TestWrongDefinitionRefusesTheScene(t *testing.T) {
 	for scene, want := range map[string]string{
 		`{"constants": {"a": "b + 1", "b": 1}}`:                                       `constants.a is "b + 1": at column 1`,

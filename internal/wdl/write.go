@@ -25,7 +25,8 @@ func Write(name *string, outline world.Outline) (string, error) {
 		}
 		fmt.Fprintf(&text, "%s\n    %s", strings.Repeat(",", min(i, 1)), line)
 	}
-	return text.String() + "\n  ]\n}\n", errors.Join(nameErr, configErr)
+	// Unescaped, this character is taken for a sign of the wrong encoding.
+	return strings.ReplaceAll(text.String(), "\uFFFD", `\ufffd`) + "\n  ]\n}\n", errors.Join(nameErr, configErr)
 }
 
 // compactConfig writes only the keys that differ from the defaults.

@@ -25,7 +25,7 @@ func Read(file []byte) (flash []byte, err error) {
 	if bytes.HasPrefix(file, []byte(elfMagic)) {
 		err = m.readELF(file)
 	} else {
-		err = m.readHex(input.FileText(file))
+		err = m.readHex([]byte(input.FileText(file)))
 	}
 	if err != nil {
 		return nil, err

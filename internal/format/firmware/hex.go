@@ -34,8 +34,6 @@ type hexReader struct {
 }
 
 func (m *image) readHex(text []byte) error {
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	reader, number, hasRecords := hexReader{image: m}, 0, false
 	for line := range bytes.Lines(text) {
 		number++

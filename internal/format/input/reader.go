@@ -1,49 +1,13 @@
 package input
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
-
-// mostWarnings keeps a reply small when every one of thousands of events has the same slip.
-const mostWarnings = 100
-
-// Warnings is a bounded list of things that were adjusted or ignored.
-type Warnings struct {
-	list    []string
-	more    int
-	remarks []string
-}
-
-// Add appends warnings.
-func (w *Warnings) Add(texts ...string) {
-	kept := min(len(texts), mostWarnings-len(w.list))
-	w.list, w.more = append(w.list, texts[:kept]...), w.more+len(texts)-kept
-}
-
-// Remark appends one that is no slip of the sender's, such as what a robot's file has that is not supported.
-func (w *Warnings) Remark(text string) {
-	if len(w.remarks) < mostWarnings {
-		w.remarks = append(w.remarks, text)
-	} else {
-		w.remarks[mostWarnings-1] = "and more of the kind"
-	}
-}
-
-// List returns all the warnings.
-func (w *Warnings) List() []string { return append(slices.Clip(w.Slips()), w.remarks...) }
-
-// Slips returns those that a strict reader refuses, ending with a count of any that did not fit.
-func (w *Warnings) Slips() []string {
-	if w.more > 0 {
-		return append(slices.Clip(w.list), fmt.Sprintf("and %d more warnings", w.more))
-	}
-	return w.list
-}
 
 // Reader decodes values and gathers warnings. It knows which field it is in.
 type Reader struct {
@@ -150,18 +114,23 @@ func (r *Reader) Mistyped(v Value, wanted string) error {
 	return wrongType{r.Failf("", "is %s; it must be %s", v, wanted)}
 }
 
-// DefaultCode gives err a code if it has none.
-func DefaultCode(code string, err error) error {
-	if coded, ok := errors.AsType[*Error](err); ok && coded.Code != "" {
-		return coded
-	}
-	return Recode(code, err)
+// step is one level of a path: an index, or a key if the index is negative.
+type step struct {
+	key   string
+	index int
 }
 
-// Prefix puts text before the message of an Error, and keeps its code.
-func Prefix(text string, err error) error {
-	if coded, ok := errors.AsType[*Error](err); ok {
-		return &Error{coded.Code, text + coded.Message}
+func formatPath(steps []step) string {
+	var path strings.Builder
+	for _, s := range steps {
+		switch {
+		case s.index >= 0:
+			path.WriteString("[" + strconv.Itoa(s.index) + "]")
+		case s.key != "" && path.Len() > 0:
+			path.WriteString("." + Shorten(s.key))
+		default:
+			path.WriteString(Shorten(s.key))
+		}
 	}
-	return err
+	return path.String()
 }

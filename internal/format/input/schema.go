@@ -10,6 +10,9 @@ import (
 // Schema is a JSON Schema, as OpenAPI 3.1 uses them.
 type Schema map[string]any
 
+// aliasNote and an alias end the description of a field that has one.
+const aliasNote = "Also accepted as "
+
 // Described is a type that states its own schema.
 type Described interface {
 	Schema(s Schemas) Schema
@@ -78,7 +81,7 @@ func (s Schemas) Object(t reflect.Type) Schema {
 			notes = append(notes, "A value that is not "+f.allowed.String()+" is clamped, with a warning")
 		}
 		if f.alias != "" {
-			notes = append(notes, "Also accepted as "+f.alias)
+			notes = append(notes, aliasNote+f.alias)
 		}
 		if len(notes) > 0 {
 			property["description"] = strings.Join(notes, ". ") + "."

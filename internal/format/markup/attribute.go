@@ -61,9 +61,12 @@ func (e *Element) Refuse(name, wanted string) {
 	holder.Failf("has %s=%q; it must be %s", name, input.Shorten(e.Text(name)), wanted)
 }
 
+// Word is Text in lower case, for an attribute that is not a name.
+func (e *Element) Word(name string) string { return strings.ToLower(e.Text(name)) }
+
 // Choice returns one of some words, which is the first if the attribute is absent.
 func (e *Element) Choice(name string, words ...string) string {
-	if word := strings.ToLower(e.Text(name)); slices.Contains(words, word) {
+	if word := e.Word(name); slices.Contains(words, word) {
 		return word
 	}
 	if e.Has(name) {

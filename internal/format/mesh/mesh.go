@@ -2,13 +2,11 @@
 package mesh
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
@@ -30,22 +28,6 @@ func (m *Mesh) checkSize(maxTriangles int) error {
 	return nil
 }
 
-// plainText undoes byte-order marks, UTF-16, the line ends of other systems and DOS's end-of-file mark.
-func plainText(file string) string {
-	if little := strings.HasPrefix(file, "\xff\xfe"); little || strings.HasPrefix(file, "\xfe\xff") {
-		var order binary.ByteOrder = binary.BigEndian
-		if little {
-			order = binary.LittleEndian
-		}
-		units, raw := make([]uint16, len(file)/2), []byte(file)
-		for i := range units {
-			units[i] = order.Uint16(raw[2*i:])
-		}
-		file = string(utf16.Decode(units))
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(strings.TrimRight(file, "\x00\x1a"))
-}
-
 // eachLine reads the words of each line that has any, and puts the line's number on an error.
 // A # starts a comment, and a backslash continues a line of numbers.
 func eachLine(text string, read func(keyword string, words []string) error) error {
@@ -54,9 +36,9 @@ func eachLine(text string, read func(keyword string, words []string) error) erro
 	for line := range strings.Lines(text + "\n\n") {
 		number++
 		line, _, _ = strings.Cut(line, "#")
-		line, continued := strings.CutSuffix(strings.TrimSpace(line), `\`)
+		line, continued := strings.CutSuffix(strings.TrimFunc(line, input.IsBlank), `\`)
 		words = append(words, strings.Fields(line)...)
-		if len(words) == 0 || continued && (words[0] == "v" || words[0] == "f") {
+		if len(words) == 0 || continued && (strings.EqualFold(words[0], "v") || strings.EqualFold(words[0], "f")) {
 			continue
 		}
 		if err := read(strings.ToLower(words[0]), words[1:]); err != nil {

@@ -17,7 +17,7 @@ const maxFaceCorners = 512
 // ReadOBJ reads the vertices and faces of an OBJ file. What has no bearing on a surface is passed over.
 func ReadOBJ(file string, maxTriangles int) (Mesh, error) {
 	var m Mesh
-	err := eachLine(plainText(file), func(keyword string, words []string) (err error) {
+	err := eachLine(input.FileText(file), func(keyword string, words []string) (err error) {
 		switch keyword {
 		case "v":
 			var v num.Vec3

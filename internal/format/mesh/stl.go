@@ -21,7 +21,7 @@ func ReadSTL(file string, maxTriangles int) (m Mesh, err error) {
 	if len(file) >= stlHeader && file[stlHeader-1] == 0 && !wide {
 		m, err = readBinarySTL([]byte(file), maxTriangles)
 	} else {
-		m, err = readTextSTL(plainText(file), maxTriangles)
+		m, err = readTextSTL(input.FileText(file), maxTriangles)
 	}
 	if err == nil && len(m.Triangles) == 0 {
 		err = errors.New("there is no facet; an STL file needs at least one")

@@ -103,7 +103,7 @@ func (r *reader) setLaw(a *blueprint.Actuator, e *markup.Element) (isSupported b
 		if a.Bias[2] > 0 && a.Bias[1] == -a.Gain {
 			a.DampingRatio, a.Bias[2] = a.Bias[2], 0
 		}
-		isPlain := slices.Contains([]string{"", "none"}, e.Text("dyntype")) && slices.Contains([]string{"", "fixed"}, e.Text("gaintype"))
+		isPlain := slices.Contains([]string{"", "none"}, e.Word("dyntype")) && slices.Contains([]string{"", "fixed"}, e.Word("gaintype"))
 		if !isPlain || bias != "none" && bias != "affine" {
 			return false
 		}

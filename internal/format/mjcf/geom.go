@@ -109,7 +109,7 @@ func (r *reader) shapeAsMesh(g *geom) (exists bool) {
 	for i := range corners {
 		corners[i] = back.Apply(corners[i])
 	}
-	if g.matter = surface.Rough; asset.Text("inertia") == "exact" {
+	if g.matter = surface.Rough; asset.Word("inertia") == "exact" {
 		g.matter = surface.Exact
 	}
 	g.solid, g.matter = blueprint.HullOf(corners, scale, g.solid.Pose), g.matter.At(back).Stretched(scale)

@@ -52,7 +52,7 @@ var sensorKinds = map[string]string{
 func (r *reader) readSensors() {
 	for _, e := range r.within("sensor", slices.Collect(maps.Keys(sensorKinds))...) {
 		s := blueprint.Sensor{Pose: num.Unmoved()}
-		switch kind := e.Text("objtype"); {
+		switch kind := e.Word("objtype"); {
 		case e.Has("joint"):
 			s.Of = r.axisNamed(e, "joint")
 		case e.Has("actuator"):

@@ -21,6 +21,12 @@ func (c *Creature) String() string {
 	return fmt.Sprintf("#%d %q (%s)", c.place, input.Shorten(c.Code), input.Shorten(c.Name))
 }
 
+// creatureSpelling leaves out the keys of params, where R and r are different.
+func creatureSpelling() *input.Spelling {
+	entry := input.Schema{"properties": input.Schemas{"code": {}, "name": {}, "params": {}, "cells": {}}}
+	return input.Schemas{}.Spelling(input.Schema{"anyOf": []input.Schema{entry, {"items": entry}}})
+}
+
 // listCreatures takes one entry or a list, and passes over headings.
 func listCreatures(document input.Value) (all []*Creature) {
 	add := func(entry input.Value) {
@@ -56,7 +62,7 @@ func pick(all []*Creature, wanted string) (*Creature, error) {
 }
 
 func (p *Pattern) readCreatures(text, wanted string) error {
-	document, err := input.ParseFile([]byte(text))
+	document, err := input.ParseJSONFile([]byte(text), creatureSpelling())
 	if err != nil {
 		return err
 	}

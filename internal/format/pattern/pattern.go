@@ -58,9 +58,10 @@ func (l line) errorf(format string, args ...any) error {
 
 func splitLines(text string) (lines []line) {
 	number := 0
-	for text := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if number++; len(lines) > 0 || strings.TrimSpace(text) != "" {
-			lines = append(lines, line{strings.TrimSpace(text), number})
+	for text := range strings.SplitSeq(text, "\n") {
+		number++
+		if text = strings.TrimFunc(text, input.IsBlank); len(lines) > 0 || text != "" {
+			lines = append(lines, line{text, number})
 		}
 	}
 	return lines
@@ -68,8 +69,8 @@ func splitLines(text string) (lines []line) {
 
 // Parse tells the format from the contents.
 func Parse(text string, options Options) (*Pattern, error) {
-	text = strings.TrimPrefix(text, "\uFEFF")
-	if strings.Count(text, "\n")+strings.Count(text, "\r") > MaxRuns {
+	text = input.FileText(text)
+	if strings.Count(text, "\n") > MaxRuns {
 		return nil, fmt.Errorf("it has over %d lines, which is the limit", MaxRuns)
 	}
 	lines, p := splitLines(text), &Pattern{}
@@ -82,7 +83,7 @@ func Parse(text string, options Options) (*Pattern, error) {
 		err = errors.New("it is a macrocell file, which is not supported; save it as RLE")
 	case strings.HasPrefix(first, "#mcell"):
 		err = errors.New("it is an MCell file, which is not supported; save it as RLE")
-	case first[0] == '[' || first[0] == '{' || strings.HasPrefix(first, "//"):
+	case first[0] == '[' || first[0] == '{' || first[0] == '/':
 		err = p.readCreatures(text, options.Creature)
 	case strings.HasPrefix(first, "#life1.06"):
 		err = p.readLife106(lines[1:])

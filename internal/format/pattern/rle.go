@@ -16,6 +16,7 @@ import (
 var (
 	headerStart = regexp.MustCompile(`(?i)^(x|y|rule)\s*=`)
 	header      = regexp.MustCompile(`(?i)^(?:x\s*=\s*(\d+)\s*,?\s*y\s*=\s*(\d+)\s*,?\s*)?(?:rule\s*=\s*(.*?)\s*,?)?$`)
+	ruleComment = regexp.MustCompile(`^#r\s(.*)|^#R\s(.*/.*)`) // with no slash, #R is a place
 	position    = regexp.MustCompile(`(?i)^#CXRLE.*\bPos\s*=\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\b`)
 )
 
@@ -49,8 +50,8 @@ func (p *Pattern) readComment(l line) error {
 		row, _ := strconv.Atoi(match[2])
 		p.Pos = &[2]int{col, row}
 	}
-	if rule, hasRule := strings.CutPrefix(l.text, "#r "); hasRule {
-		return p.readRule(l, rule)
+	if match := ruleComment.FindStringSubmatch(l.text); match != nil {
+		return p.readRule(l, match[1]+match[2])
 	}
 	return nil
 }
@@ -195,54 +196,4 @@ func (r *runReader) takeState(capital rune) error {
 		return r.put(Alive)
 	}
 	return fmt.Errorf("%c is the state %d of a pattern with more than two, which is not supported", capital, state)
-}
-
-// RLEWriter makes a file of a bounded grid, a row at a time.
-type RLEWriter struct {
-	text            []byte
-	lineStart, rows int // rows that have ended and are not yet written
-}
-
-// NewRLEWriter starts with a header that puts every cell back where it was.
-func NewRLEWriter(rule Rule) *RLEWriter {
-	topology := map[bool]string{true: "T", false: "P"}[rule.IsTorus]
-	text := fmt.Appendf(nil, "#CXRLE Pos=%d,%d\nx = %d, y = %d, rule = %s:%s%[3]d,%[4]d\n", -(rule.Width / 2), -(rule.Height / 2), rule.Width, rule.Height, rule, topology)
-	return &RLEWriter{text: text, lineStart: len(text)}
-}
-
-func (w *RLEWriter) put(count int, symbol byte) {
-	const longestLine = 70
-	token := []byte{symbol}
-	if count > 1 {
-		token = append(strconv.AppendInt(nil, int64(count), 10), symbol)
-	}
-	if len(w.text)-w.lineStart+len(token) > longestLine {
-		w.text = append(w.text, '\n')
-		w.lineStart = len(w.text)
-	}
-	w.text = append(w.text, token...)
-}
-
-// Row adds the next, which has a level for each cell.
-func (w *RLEWriter) Row(levels []byte) {
-	for start, end := 0, 0; start < len(levels); start = end {
-		for end < len(levels) && levels[end] == levels[start] {
-			end++
-		}
-		if levels[start] == 0 && end == len(levels) {
-			break
-		}
-		if w.rows > 0 {
-			w.put(w.rows, '$')
-		}
-		w.put(end-start, "bo"[min(levels[start], 1)])
-		w.rows = 0
-	}
-	w.rows++
-}
-
-// End returns the file.
-func (w *RLEWriter) End() []byte {
-	w.put(1, '!')
-	return append(w.text, '\n')
 }
