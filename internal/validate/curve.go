@@ -1,15 +1,16 @@
 package validate
 
 import (
-	"bytes"
 	"encoding/csv"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
+	"worldsim/internal/format/input"
 	"worldsim/internal/num"
 )
 
@@ -72,8 +73,19 @@ func (t *trial) measurements(file, x, y string, until float64) (c Curve, found b
 	return c, true
 }
 
+// readRows takes the separator from the header, and passes over empty rows.
+func readRows(file []byte) ([][]string, error) {
+	text := emptyRows.ReplaceAllString(input.FileText(file), "")
+	header, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma = slices.MaxFunc([]rune(",;\t"), func(a, b rune) int { return strings.Count(header, string(a)) - strings.Count(header, string(b)) })
+	return reader.ReadAll()
+}
+
+var emptyRows = regexp.MustCompile(`(?m)^[ \t,;]+$`)
+
 func readCurve(text []byte, x, y string, until float64) (c Curve, err error) {
-	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).ReadAll()
+	rows, err := readRows(text)
 	if err != nil {
 		return c, err
 	}
@@ -85,7 +97,7 @@ func readCurve(text []byte, x, y string, until float64) (c Curve, err error) {
 		for i, name := range [2]string{x, y} {
 			column := slices.IndexFunc(rows[0], func(head string) bool { return strings.EqualFold(strings.TrimSpace(head), name) })
 			if column < 0 {
-				return c, fmt.Errorf("its header is %q; it needs a column %q, with commas between", rows[0], name)
+				return c, fmt.Errorf("its header is %q; it needs a column %q, with commas, semicolons or tabs between", rows[0], name)
 			}
 			if point[i], err = strconv.ParseFloat(strings.TrimSpace(row[column]), 64); err != nil || !num.Finite(point[i]) {
 				return c, fmt.Errorf("%s is %q in row %d; it must be a number", name, row[column], line+1)
