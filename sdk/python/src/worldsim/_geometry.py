@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
+from ._text import read_text
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -30,11 +32,9 @@ def mesh_file_field(path: str | os.PathLike[str]) -> dict[str, str]:
     file = Path(path)
     if file.suffix.lower() not in (".stl", ".obj"):
         raise ValueError(f"the mesh file is {str(path)!r}; it must end in .stl or .obj")
-    content = file.read_bytes()
     if file.suffix.lower() == ".stl":
-        return {"stl_base64": base64.b64encode(content).decode()}
-    # Only names and comments can be outside ASCII, and the server reads neither.
-    return {"obj": content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")}
+        return {"stl_base64": base64.b64encode(file.read_bytes()).decode()}
+    return {"obj": read_text(file)}
 
 
 def pair_rays(origins: Vector | Rows, directions: Vector | Rows, max_distance: float | None) -> list[dict[str, Any]]:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import base64
-import codecs
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ._columns import decode
 from ._errors import warn_of
 from ._picture import Picture
+from ._text import read_text
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,11 +33,6 @@ def cells_event(cells: ArrayLike, shape: tuple[int, int, int], what: str) -> dic
     if values.shape not in (shape, shape[1:] if shape[0] == 1 else None):
         raise ValueError(f"{what} has the shape {values.shape}; it must be {shape}: channels, rows and columns")
     return {"type": "set_grid_cells", "cells": base64.b64encode(values.tobytes()).decode()}
-
-
-def _read_text(path: os.PathLike[str]) -> str:
-    data = Path(path).read_bytes()
-    return data.decode("utf-16" if data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8-sig", "replace")
 
 
 class Grid:
@@ -101,7 +95,7 @@ class Grid:
 
     def load_pattern(self, pattern: str | os.PathLike[str], at: Sequence[int] | None = None, **fields: Any) -> None:
         """Add a pattern, given as text or as a `Path`, with its middle at a row and a column."""
-        self._apply("load_pattern", text=pattern if isinstance(pattern, str) else _read_text(pattern), at=at, **fields)
+        self._apply("load_pattern", text=pattern if isinstance(pattern, str) else read_text(pattern), at=at, **fields)
 
     def paint(self, row: int, col: int, **fields: Any) -> None:
         self._apply("paint_grid", row=row, col=col, **fields)

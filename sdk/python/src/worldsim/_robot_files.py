@@ -7,10 +7,12 @@ import html
 import os
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, Union
 
 from ._errors import warn_of
+from ._text import decode_text, read_text
 
 RobotFile = Union[str, "os.PathLike[str]", Mapping[str, Any]]
 """The path or the text of a file, or a model as the server describes one."""
@@ -21,14 +23,16 @@ _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _FOLDERS_UP, _REQUEST_BYTES = 6, 31 << 20
 
 
-def _text(content: bytes) -> str:
-    return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-
-
 def _tags(text: str) -> Iterator[tuple[str, dict[str, str]]]:
     for closes, name, inside in _TAG.findall(_COMMENT.sub("", text)):
         pairs = _ATTRIBUTE.findall(inside)
         yield closes + name.lower(), {key.lower(): html.unescape(one or other).strip() for key, one, other in pairs}
+
+
+def _in_any_case(paths: list[Path]) -> Iterator[Path]:
+    """Yield the files whose names differ only in letter case, as Windows and macOS would find them."""
+    for path in paths:
+        yield from sorted(each for each in path.parent.glob("*") if each.name.lower() == path.name.lower())
 
 
 def _locate(name: str, folders: list[Path]) -> Path | None:
@@ -38,7 +42,7 @@ def _locate(name: str, folders: list[Path]) -> Path | None:
     above = [folders[0], *folders[0].parents][:_FOLDERS_UP]
     tried = [folder / path for folder in folders]
     tried += [folder.joinpath(*parts[start:]) for start in range(len(parts)) for folder in (*above, *folders[1:])]
-    return next((each for each in tried if each.is_file()), None)
+    return next((each for each in chain(tried, _in_any_case(tried)) if each.is_file()), None)
 
 
 class _Gathering:
@@ -64,7 +68,7 @@ class _Gathering:
                 (seen if is_visual and "filename" in attributes else self.meshes).append(name)
             elif tag == "include" and name not in self.files and (found := self.take(name, ".xml", ".mjcf")):
                 self.folders.append(found.parent)
-                self.read(_text(self.files[name]))
+                self.read(decode_text(self.files[name]))
 
     def take(self, name: str, *endings: str) -> Path | None:
         found = _locate(name, self.folders) if name.lower().endswith(endings) else None
@@ -92,7 +96,7 @@ def robot_source(file: RobotFile) -> dict[str, Any]:
     if isinstance(file, str) and file.lstrip("\ufeff \t\r\n").startswith("<"):
         return {"xml": file}
     path = Path(file).expanduser().absolute()
-    text, gathering = _text(path.read_bytes()), _Gathering(path.parent)
+    text, gathering = read_text(path), _Gathering(path.parent)
     gathering.read(text)
     for name in dict.fromkeys(gathering.meshes):
         gathering.take(name, ".stl", ".obj")

@@ -13,6 +13,7 @@ import webbrowser
 from pathlib import Path
 
 from .. import WorldSimError, launch
+from .._text import parse_json
 from . import Driver, Simulation
 
 _MOST_FPS = 50  # browsers slow down a GIF's frame that is shorter than 20 ms
@@ -91,7 +92,7 @@ def _serve(driver: Driver) -> None:
 def main() -> None:
     given = _options()
     try:
-        params = json.loads(given.params)
+        params = parse_json(given.params)
     except ValueError as cause:
         sys.exit(f"--params is not JSON: {cause}")
     sim = _load(given.sim)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import math
 import os
-from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -14,9 +13,11 @@ from numpy.typing import NDArray
 
 from .._errors import WorldSimError
 from .._rotation import unrotated
+from .._text import read_text
 from .._transport import Urls
 from ..client import DEFAULT_URL, Client
 
+_PREFIXES = ("polytrack1", "polytrack2")
 _RACES = "/v1/polytrack/races"
 _BONUS = 10.0
 
@@ -32,8 +33,8 @@ class PolyTrackEnv(gymnasium.Env[NDArray[np.float32], Any]):
         token: str | None = None,
         frames: int = 20,
     ) -> None:
-        is_export = isinstance(track, str) and track.lstrip().startswith(("PolyTrack1", "PolyTrack2"))
-        text = str(track) if is_export and not os.path.exists(track) else Path(track).read_text("utf-8-sig")
+        is_export = isinstance(track, str) and track.lstrip("\ufeff \t\r\n")[:10].lower() in _PREFIXES
+        text = str(track) if is_export and not os.path.exists(track) else read_text(track)
         if not (isinstance(frames, int) and 1 <= frames <= 60_000):
             raise ValueError(f"frames is {frames!r}; it must be a whole number from 1 to 60000")
         self._client, self.frames = Client(base_url, token=token), frames

@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from ..._text import decode_text, is_utf16
 from .._boards import Board
 from ._native import native_program
 from ._process import Program, Running
@@ -74,4 +75,7 @@ def _read(firmware: object) -> tuple[bytes, str, Path | None]:
     path = Path(firmware)
     if path.suffix.lower() not in _SUFFIXES:
         raise ValueError(f"firmware is {str(path)!r}; its name must end in one of {', '.join(_SUFFIXES)}")
-    return path.read_bytes().removeprefix(b"\xef\xbb\xbf"), _SUFFIXES[path.suffix.lower()], path
+    content = path.read_bytes()
+    if is_utf16(content):
+        content = decode_text(content).encode()
+    return content.removeprefix(b"\xef\xbb\xbf"), _SUFFIXES[path.suffix.lower()], path

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._arguments import number
+from ..._text import parse_json, read_text
 from .._parts import Pin
 from . import _checks
 
@@ -145,12 +146,17 @@ class InputScript(_Events):
         """Read what `save` wrote."""
         where, events = "", []
         try:
-            entries = json.loads(Path(path).read_bytes())
+            entries = parse_json(read_text(path))
             if not isinstance(entries, list):
                 raise TypeError("it must hold a list of events")
             for index, entry in enumerate(entries):
                 where = f", event {index}"
-                events.append(InputEvent(**entry))
+                if not isinstance(entry, dict):
+                    raise TypeError(f"it is {entry!r:.80}; it must be an object")
+                fields = {key.strip().lower(): value for key, value in entry.items()}
+                if isinstance(fields.get("kind"), str):
+                    fields["kind"] = fields["kind"].strip().lower()
+                events.append(InputEvent(**fields))
         except (TypeError, ValueError) as error:
             raise ValueError(f"{os.fspath(path)}{where}: {error}") from None
         return cls(events)
