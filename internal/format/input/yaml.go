@@ -157,11 +157,11 @@ func (c *converter) addMapping(members []*ast.MappingValueNode) (err error) {
 	}
 	c.json = append(c.json, '{')
 	for _, m := range members {
-		switch at, kind := m.Key.GetToken(), m.Key.Type(); {
-		case kind == ast.MergeKeyType:
+		switch m.Key.Type() {
+		case ast.MergeKeyType:
 			err = c.merge(m, taken)
-		case kind == ast.AnchorType || kind == ast.AliasType || kind == ast.TagType:
-			err = yamlErrorf(at, "a key has an anchor, an alias or a tag; it must be only text")
+		case ast.AnchorType, ast.AliasType, ast.TagType:
+			err = yamlErrorf(m.Key.GetToken(), "a key has an anchor, an alias or a tag; it must be only text")
 		default:
 			c.addKey(textOf(m.Key))
 			err = c.add(m.Value)
