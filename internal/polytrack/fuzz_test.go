@@ -12,7 +12,7 @@ import (
 
 var (
 	smallTrack = &Track{Name: "Loop", Author: "é", Modified: new(uint32(7)), Sun: 28, Parts: []Part{
-		{ID: 0, Cell: [3]int{-300, 0, 4}, Rotation: 1}, {ID: 5, Order: 1}, {ID: 52, Cell: [3]int{0, 1, 8}, Axis: 2, Colour: 33, Order: 2},
+		{ID: 0, Cell: [3]int{-300, 0, 4}, Rotation: 1}, {ID: 5, Order: 1}, {ID: 52, Cell: [3]int{0, 1, 8}, Axis: 2, Color: 33, Order: 2},
 	}}
 	smallRecording = Recording{0, Up, Up | Left, Up | Left, Reset}
 )
