@@ -4,7 +4,7 @@ import (
 	"worldsim/internal/cluster"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
-	"worldsim/internal/store/jet"
+	"worldsim/internal/store"
 	"worldsim/internal/world"
 )
 
@@ -15,7 +15,7 @@ func getCluster(c *call) (cluster.Overview, error) {
 	if c.cluster != nil {
 		return c.cluster.Overview(c.context())
 	}
-	return cluster.Overview{Node: localNode, Store: []jet.Replica{}, Nodes: []cluster.Status{{
+	return cluster.Overview{Node: localNode, Store: []store.Replica{}, Nodes: []cluster.Status{{
 		Name: localNode, State: cluster.Up, Version: Version, Numerics: world.Numerics, Threads: c.host.Pool.Threads(),
 		Worlds: c.host.Count(), Envs: len(c.host.Envs()), Busy: c.host.Load(), MemoryMB: host.HeapMB(),
 	}}}, nil

@@ -1,21 +1,38 @@
+//go:build !js
+
 package api
 
 import (
 	"cmp"
 	"crypto/rand"
+	"net/http"
 	"sync"
 
+	"worldsim/internal/access"
 	"worldsim/internal/format/input"
 	"worldsim/internal/polytrack"
 	"worldsim/internal/world"
 )
 
-const (
-	racePath = "/v1/polytrack/races/{id}"
-	// raceSeparator follows the name of the node, in the id of a cluster's race.
-	raceSeparator = "~"
-	maxRaces      = 64 // each takes 25 to 50 MB
-)
+const maxRaces = 64 // each takes 25 to 50 MB
+
+// racing is the part of a Server that runs PolyTrack.
+type racing struct {
+	// PolyTrack, if it is set before the first request, runs races.
+	PolyTrack *polytrack.Engine
+	races     races
+}
+
+func raceRoutes() []route {
+	const post, ok, operator = http.MethodPost, http.StatusOK, access.Operator
+	return []route{
+		posted(post, "/v1/polytrack/races", http.StatusCreated, "Put a car of the game PolyTrack at the start of a track", createRace).doing("create", operator),
+		plain(http.MethodGet, racePath, ok, "The car's state, and its inputs as a recording", getRace),
+		plain(http.MethodDelete, racePath, ok, "Delete a race", deleteRace).doing("delete", operator),
+		posted(post, racePath+"/step", ok, "Hold some keys for some frames, or until the finish", stepRace).doing("step", operator),
+		plain(post, racePath+"/reset", ok, "Go back to the start", resetRace).doing("reset", operator),
+	}
+}
 
 // races are held only in memory.
 type races struct {

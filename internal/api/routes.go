@@ -8,7 +8,10 @@ import (
 	"worldsim/internal/host"
 )
 
-const worldPath, envPath = "/v1/worlds/{id}", "/v1/envs/{id}"
+const worldPath, envPath, racePath = "/v1/worlds/{id}", "/v1/envs/{id}", "/v1/polytrack/races/{id}"
+
+// raceSeparator follows the name of the node, in the id of a cluster's race.
+const raceSeparator = "~"
 
 func routes() []route {
 	const (
@@ -18,7 +21,7 @@ func routes() []route {
 		binary                  = "application/octet-stream"
 		player, operator, admin = access.Player, access.Operator, access.Admin
 	)
-	return []route{
+	return append([]route{
 		plain(get, "/healthz", ok, "Whether the server is up", health).needing(access.Anyone),
 		plain(get, "/readyz", ok, "Whether every world is recovered and the store takes writes; 503 if not", ready).needing(access.Anyone),
 		{method: get, path: "/metrics", status: ok, role: access.Viewer, summary: "Counters for Prometheus", reply: reflect.TypeFor[raw](), replyMedia: "text/plain", run: getMetrics},
@@ -111,17 +114,11 @@ func routes() []route {
 		posted(post, "/v1/batch/transition", ok, "Step worlds in parallel, each with its own events", transitionBatch).doing("step", operator),
 		posted(post, "/v1/batch/inject", ok, "Queue the same events on many worlds", injectBatch).doing("events", player),
 
-		posted(post, "/v1/polytrack/races", created, "Put a car of the game PolyTrack at the start of a track", createRace).doing("create", operator),
-		plain(get, racePath, ok, "The car's state, and its inputs as a recording", getRace),
-		plain(del, racePath, ok, "Delete a race", deleteRace).doing("delete", operator),
-		posted(post, racePath+"/step", ok, "Hold some keys for some frames, or until the finish", stepRace).doing("step", operator),
-		plain(post, racePath+"/reset", ok, "Go back to the start", resetRace).doing("reset", operator),
-
 		posted(post, "/v1/envs", created, "Create a vector environment from a task", createEnv).doing("create", admin).at(atLeastLoaded),
 		plain(get, "/v1/envs", ok, "List the vector environments", listEnvs),
 		plain(del, e, ok, "Delete a vector environment", deleteEnv).doing("delete", operator),
 		posted(post, e+"/reset", ok, "Start episodes; the reply is as for a step", resetEnv).answering(binary).doing("reset", operator),
 		plain(post, e+"/step", ok, "Take float32 actions, and return rewards, observations and endings", stepEnv).taking(binary).answering(binary).doing("step", operator),
 		plain(get, e+"/image.png", ok, "A picture of one slot", getEnvImage, slotImageParameters...).answering("image/png"),
-	}
+	}, raceRoutes()...)
 }

@@ -16,7 +16,6 @@ import (
 	"worldsim/internal/cluster"
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
-	"worldsim/internal/polytrack"
 	"worldsim/internal/store"
 	"worldsim/viewer"
 )
@@ -39,11 +38,8 @@ type Server struct {
 	// Tokens, if it is set before the first request, says who may do what. Otherwise anyone may do all.
 	Tokens *access.Tokens
 
-	// PolyTrack, if it is set likewise, runs races.
-	PolyTrack *polytrack.Engine
-
+	racing
 	host    *host.Host
-	races   races
 	replies replies
 	metrics metrics
 	origins []string

@@ -22,14 +22,15 @@ import (
 // stream serves frames. Each stream asks for the newest frame when it is ready for one, so a
 // slow reader skips frames, holds no lock while it writes, and delays nobody.
 func stream(c *call) (any, error) {
+	socket, hasSocket := c.writer.ResponseWriter.(Socket)
 	upgrade := strings.EqualFold(c.request.Header.Get("Upgrade"), "websocket")
-	if !upgrade && c.query["format"] != "sse" && !strings.Contains(c.request.Header.Get("Accept"), "text/event-stream") {
+	if !upgrade && !hasSocket && c.query["format"] != "sse" && !strings.Contains(c.request.Header.Get("Accept"), "text/event-stream") {
 		return nil, input.Errorf("upgrade_required", "a stream needs a WebSocket upgrade, ?format=sse, or Accept: text/event-stream")
 	}
 	if version := c.request.Header.Get("Sec-WebSocket-Version"); upgrade && (version != "13" || c.request.Header.Get("Sec-WebSocket-Key") == "") {
 		return nil, input.Errorf("bad_request", "Sec-WebSocket-Version is %q; a WebSocket needs version 13 and a Sec-WebSocket-Key", input.Shorten(version))
 	}
-	if c.query["format"] == "binary" && !upgrade {
+	if c.query["format"] == "binary" && !upgrade && !hasSocket {
 		return nil, input.Errorf("upgrade_required", "?format=binary needs a WebSocket upgrade")
 	}
 	options, err := readSheetOptions(c)
@@ -50,9 +51,14 @@ func stream(c *call) (any, error) {
 	if s.ask.IsSheet {
 		s.unanswered = make(chan struct{}, framesInFlight)
 	}
-	if upgrade {
+	switch {
+	case hasSocket:
+		ctx, stop := context.WithCancel(c.request.Context())
+		defer stop()
+		s.overSocket(ctx, stop, socket)
+	case upgrade:
 		s.overWebSocket(c.writer.ResponseWriter, c.request)
-	} else {
+	default:
 		s.overSSE(c.context(), c.writer)
 	}
 	return nil, nil
@@ -194,11 +200,39 @@ func (s *subscriber) overWebSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	conn.SetReadLimit(maxBodyBytes)
 	ctx, stop := context.WithCancel(r.Context())
-	defer stop()
+	defer stop() // only after the close, since a read that is cancelled drops the connection
+	s.overSocket(ctx, stop, webSocket{conn})
+	_ = conn.Close(websocket.StatusNormalClosure, "") // it may be closed already
+}
+
+// Socket carries messages both ways. A ResponseWriter that is one takes the place of a WebSocket.
+type Socket interface {
+	Receive(ctx context.Context) ([]byte, error)
+	Send(ctx context.Context, message []byte, isBinary bool) error
+}
+
+type webSocket struct{ *websocket.Conn }
+
+func (w webSocket) Receive(ctx context.Context) ([]byte, error) {
+	_, message, err := w.Read(ctx)
+	return message, err
+}
+
+func (w webSocket) Send(ctx context.Context, message []byte, isBinary bool) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	if isBinary {
+		return w.Write(ctx, websocket.MessageBinary, message)
+	}
+	return w.Write(ctx, websocket.MessageText, message)
+}
+
+// overSocket calls stop, which must end ctx, when the client has gone.
+func (s *subscriber) overSocket(ctx context.Context, stop func(), socket Socket) {
 	go func() {
 		defer stop()
 		for {
-			_, message, err := conn.Read(ctx)
+			message, err := socket.Receive(ctx)
 			if err != nil {
 				return
 			}
@@ -209,19 +243,12 @@ func (s *subscriber) overWebSocket(w http.ResponseWriter, r *http.Request) {
 			s.receive(ctx, message)
 		}
 	}()
-	sender := func(kind websocket.MessageType) func([]byte) error {
-		return func(frame []byte) error {
-			writing, cancel := context.WithTimeout(ctx, writeTimeout)
-			defer cancel()
-			return conn.Write(writing, kind, frame)
-		}
-	}
+	send := func(frame []byte) error { return socket.Send(ctx, frame, s.ask.IsSheet) }
 	if s.ask.IsSheet {
-		s.pumpBinary(ctx, sender(websocket.MessageBinary))
+		s.pumpBinary(ctx, send)
 	} else {
-		s.pump(ctx, sender(websocket.MessageText))
+		s.pump(ctx, send)
 	}
-	_ = conn.Close(websocket.StatusNormalClosure, "") // it may be closed already
 }
 
 // receive queues the events of a client's message, and ignores any other message. What went

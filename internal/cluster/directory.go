@@ -13,13 +13,12 @@ import (
 
 	"worldsim/internal/host"
 	"worldsim/internal/store"
-	"worldsim/internal/store/jet"
 )
 
 // directory is a copy of one stream, which has the last word on each node and each thing that a node
 // owns. Every write names the revision that it replaces. The values in the maps are never changed.
 type directory struct {
-	stream  *jet.Stream
+	stream  store.Stream
 	reading chan struct{} // has a token while the stream is being read
 
 	mu      sync.RWMutex
@@ -32,7 +31,7 @@ type directory struct {
 	changed chan struct{}           // has a token when an entry has changed hands
 }
 
-func newDirectory(stream *jet.Stream) *directory {
+func newDirectory(stream store.Stream) *directory {
 	d := &directory{stream: stream, reading: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 	d.forget()
 	return d

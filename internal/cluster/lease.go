@@ -12,7 +12,6 @@ import (
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/store"
-	"worldsim/internal/store/jet"
 )
 
 const (
@@ -198,7 +197,7 @@ func (n *Node) join() (*term, error) {
 	for said := time.Now(); ; time.Sleep(100 * time.Millisecond) {
 		t, err := n.tryToJoin()
 		switch {
-		case err == nil || errors.Is(err, jet.ErrOtherFormat) || errors.Is(err, errNameInUse):
+		case err == nil || errors.Is(err, store.ErrOtherFormat) || errors.Is(err, errNameInUse):
 			return t, err
 		case n.life.Err() != nil:
 			return nil, err
@@ -212,7 +211,7 @@ func (n *Node) join() (*term, error) {
 var errNameInUse = errors.New("each node must have a name of its own")
 
 func (n *Node) tryToJoin() (*term, error) {
-	for _, stream := range []*jet.Stream{n.stream, n.backend.Log, n.backend.Chunk} {
+	for _, stream := range []store.Stream{n.stream, n.backend.Log, n.backend.Chunk} {
 		briefly, cancel := context.WithTimeout(n.life, 2*time.Second)
 		err := stream.Create(briefly)
 		if cancel(); err != nil {

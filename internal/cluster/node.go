@@ -8,6 +8,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"sync"
@@ -17,19 +18,30 @@ import (
 	"worldsim/internal/cluster/tunnel"
 	"worldsim/internal/host"
 	"worldsim/internal/store"
-	"worldsim/internal/store/jet"
 )
 
 // The services of a node's tunnels.
 const apiService, errandService, stripService = "api", "errand", "strip"
+
+// link and backend are what a node uses of a jet.Link and a jet.Shared, which only join.go names.
+type link interface {
+	io.Closer
+	IsEmbedded() bool
+	CaughtUp() error
+}
+
+type backend struct {
+	io.Closer
+	Log, Chunk store.Stream
+}
 
 // Node is this process's place in a cluster.
 type Node struct {
 	*directory
 	self    Status
 	host    *host.Host
-	link    *jet.Link
-	backend *jet.Shared
+	link    link
+	backend backend
 	hub     *tunnel.Hub
 
 	errands  *http.ServeMux
@@ -48,41 +60,6 @@ type Node struct {
 	isDraining, hasLeft, isAdoptingAll atomic.Bool
 	adoptions                          atomic.Uint64 // begun, of durable worlds
 	adopting                           sync.Map      // Key to a channel that is closed at the end
-}
-
-// New gives a host that has no worlds a store, and takes the link. self needs a name, a URL, a version and numerics.
-func New(h *host.Host, link *jet.Link, self Status) (_ *Node, err error) {
-	n := &Node{self: self, host: h, link: link, errands: http.NewServeMux()}
-	n.self.Threads, n.lease.started = h.Pool.Threads(), time.Now()
-	n.lease.wanted, n.arrivals.byKey = make(chan struct{}, 1), map[Key]arrival{}
-	if n.directory, n.hub, err = connect(link); err == nil {
-		n.backend, err = link.Shared()
-	}
-	if err != nil {
-		return nil, errors.Join(err, link.Close())
-	}
-	n.life, n.end = context.WithCancelCause(context.Background())
-	n.backend.Lease, n.sender, n.server = n.Lease, n.transport(errandService), &http.Server{Handler: n.errands, ReadHeaderTimeout: time.Minute}
-	errands, recall := context.WithCancelCause(context.Background())
-	n.recall, n.server.BaseContext = recall, func(net.Listener) context.Context { return errands }
-	n.declareChores()
-	h.Join(store.Share(n.backend), n)
-	h.Pool.Afar = &lender{n.directory, n.hub, self}
-	return n, nil
-}
-
-func connect(link *jet.Link) (*directory, *tunnel.Hub, error) {
-	stream, err := link.Stream("directory", true)
-	if err != nil {
-		return nil, nil, err
-	}
-	stream.LongestTry = beatEvery // or after an election, a node that is still waiting would be taken for dead
-	conn, err := link.Connect()
-	if err != nil {
-		return nil, nil, err
-	}
-	hub, err := tunnel.Open(conn)
-	return newDirectory(stream), hub, err
 }
 
 // Start joins in the background, once every errand has been declared. It returns the requests that other nodes forward.
@@ -126,10 +103,10 @@ func (n *Node) Close() error {
 
 // Overview is a cluster as one node sees it.
 type Overview struct {
-	Clustered bool          `json:"clustered" doc:"False for a server on its own"`
-	Node      string        `json:"node" doc:"The one that answered"`
-	Nodes     []Status      `json:"nodes"`
-	Store     []jet.Replica `json:"store" doc:"The NATS servers that keep the worlds' logs; none during an election"`
+	Clustered bool            `json:"clustered" doc:"False for a server on its own"`
+	Node      string          `json:"node" doc:"The one that answered"`
+	Nodes     []Status        `json:"nodes"`
+	Store     []store.Replica `json:"store" doc:"The NATS servers that keep the worlds' logs; none during an election"`
 }
 
 // Overview fails in a minority, whose knowledge may be stale.
@@ -137,7 +114,7 @@ func (n *Node) Overview(ctx context.Context) (Overview, error) {
 	if err := n.Sync(ctx); err != nil {
 		return Overview{}, err
 	}
-	o := Overview{Clustered: true, Node: n.Name(), Store: []jet.Replica{}}
+	o := Overview{Clustered: true, Node: n.Name(), Store: []store.Replica{}}
 	envs := map[string]int{}
 	for _, e := range n.all() {
 		if e.exists() && e.Part != nil {

@@ -11,9 +11,7 @@ import (
 
 	"worldsim/internal/cluster/tunnel"
 	"worldsim/internal/host"
-	"worldsim/internal/num"
 	"worldsim/internal/sim/grid"
-	"worldsim/internal/store/jet"
 )
 
 // lender is the nodes that step the strips of this process's grids.
@@ -59,28 +57,4 @@ func serveStrips(listener net.Listener, h *host.Host) {
 			}
 		}()
 	}
-}
-
-// Borrow lends a cluster's nodes to the grids of a pool that is not one of them. It takes the link.
-func Borrow(ctx context.Context, link *jet.Link, pool *num.Pool, numerics int) (stop func(), err error) {
-	d, hub, err := connect(link)
-	if err != nil {
-		return nil, errors.Join(err, link.Close())
-	}
-	l := &lender{d, hub, Status{Name: "local", Numerics: numerics}}
-	life, end := context.WithCancel(ctx)
-	stop = func() {
-		end()
-		hub.Close()
-		_ = link.Close() // only one with a directory can fail
-	}
-	briefly, cancel := context.WithTimeout(life, patience)
-	defer cancel()
-	if err := d.catchUp(briefly, 0); err != nil || l.Nodes() == 1 {
-		stop()
-		return nil, errors.New("no node of the same numerics is up on that NATS; start some with `worldsim cluster --nats`")
-	}
-	pool.Afar = l
-	go every(life, beatEvery, nil, func() { _ = d.catchUp(life, 0) }) // while that fails, the strips stay here
-	return stop, nil
 }

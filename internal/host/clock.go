@@ -83,6 +83,9 @@ func (l *Live) keepTime() {
 		if l.changes.release(); failure != nil && running {
 			time.Sleep(retryAfter)
 		}
+		if l.host.Yield != nil {
+			l.host.Yield()
+		}
 	}
 }
 

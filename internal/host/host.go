@@ -35,6 +35,8 @@ type Host struct {
 	MaxWorlds int
 	// Retain is the bytes of checkpoints and commands that a durable world keeps.
 	Retain int
+	// Yield, if it is set, is called between a running world's turns. It is for a runtime that does not preempt.
+	Yield func()
 
 	keeper  store.Keeper
 	cluster Cluster         // nil for a server on its own

@@ -20,9 +20,6 @@ import (
 	"worldsim/internal/store"
 )
 
-// ErrOtherFormat is the one failure of Create that trying again cannot mend.
-var ErrOtherFormat = fmt.Errorf("this release opens format %d", store.Format)
-
 var errEmptyReply = errors.New("its reply is empty")
 
 // Stream is a replicated stream of messages under names. Its calls try again through an election,
@@ -68,7 +65,7 @@ func (s *Stream) Create(ctx context.Context) error {
 		return err
 	}
 	if format := stream.CachedInfo().Config.Metadata[formatKey]; format != s.config.Metadata[formatKey] {
-		return fmt.Errorf("the stream %s is of format %q; %w", s.config.Name, format, ErrOtherFormat)
+		return fmt.Errorf("the stream %s is of format %q; %w", s.config.Name, format, store.ErrOtherFormat)
 	}
 	return nil
 }
@@ -185,15 +182,9 @@ func (s *Stream) anyCopy(ctx context.Context, name string) ([]byte, error) {
 	return last.Data, err
 }
 
-// Named is a message with its name.
-type Named struct {
-	Name string
-	store.Message
-}
-
 // After returns some of the messages that follow a sequence, in order and with none left out. Any replica
 // answers, so there may be more even if it returns none.
-func (s *Stream) After(ctx context.Context, sequence uint64) (found []Named, err error) {
+func (s *Stream) After(ctx context.Context, sequence uint64) (found []store.Named, err error) {
 	request, _ := json.Marshal(server.JSApiMsgGetRequest{Seq: sequence + 1, NextFor: s.prefix + ">", Batch: 4096, MaxBytes: 4 << 20}) // it always encodes
 	err = s.persist(ctx, func(ctx context.Context) error {
 		replies, err := s.conn.SubscribeSync(s.conn.NewInbox())
@@ -212,7 +203,7 @@ func (s *Stream) After(ctx context.Context, sequence uint64) (found []Named, err
 				return fmt.Errorf("a batch of messages was broken: %v", m.Header)
 			default:
 				last = m.Header.Get(server.JSSequence)
-				one := Named{Name: strings.TrimPrefix(m.Header.Get(server.JSSubject), s.prefix)}
+				one := store.Named{Name: strings.TrimPrefix(m.Header.Get(server.JSSubject), s.prefix)}
 				one.Data = m.Data
 				one.Sequence, err = strconv.ParseUint(last, 10, 64)
 				found = append(found, one)
@@ -249,26 +240,19 @@ func (s *Stream) Names(ctx context.Context) (names []string, reached uint64, err
 	return names, reached, nil
 }
 
-// Replica is a NATS server that has a copy of a stream.
-type Replica struct {
-	Name    string `json:"name"`
-	Leader  bool   `json:"leader"`
-	Current bool   `json:"current" doc:"Whether it is up, and has all that the leader has"`
-}
-
 // Replicas returns them with the leader first. It tries once.
-func (s *Stream) Replicas(ctx context.Context) ([]Replica, error) {
+func (s *Stream) Replicas(ctx context.Context) ([]store.Replica, error) {
 	stream, err := s.js.Stream(ctx, s.config.Name)
 	if err != nil {
 		return nil, err
 	}
 	group := cmp.Or(stream.CachedInfo().Cluster, &jetstream.ClusterInfo{Leader: s.conn.ConnectedServerName()})
-	var replicas []Replica
+	var replicas []store.Replica
 	if group.Leader != "" {
-		replicas = append(replicas, Replica{group.Leader, true, true})
+		replicas = append(replicas, store.Replica{Name: group.Leader, Leader: true, Current: true})
 	}
 	for _, peer := range group.Replicas {
-		replicas = append(replicas, Replica{Name: peer.Name, Current: peer.Current && !peer.Offline})
+		replicas = append(replicas, store.Replica{Name: peer.Name, Current: peer.Current && !peer.Offline})
 	}
 	return replicas, nil
 }
