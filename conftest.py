@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,14 @@ def binary(tmp_path_factory):
     os.environ["WORLDSIM_BIN"] = str(path)
     os.environ["PYTHONPATH"] = str(Path(worldsim.__file__).parents[1])
     return path
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """Return a folder with this machine's wheel, and in `local` its binary, which has the browser's kernel."""
+    folder = tmp_path_factory.mktemp("release")
+    subprocess.run([sys.executable, ROOT / "tools/release.py", "--local", "--output", folder], check=True)
+    return folder
 
 
 @pytest.fixture(scope="session")

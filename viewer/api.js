@@ -1,6 +1,7 @@
 // The server's public routes.
 
 import { toast } from "./dom.js";
+import { fetchFromKernel, isExported } from "./page/kernel.js";
 import { askForToken, authorization } from "./token.js";
 
 /** @typedef {{id: string, name: string | null, damaged?: string, config?: any}} Summary the part of it that the viewer reads */
@@ -13,11 +14,10 @@ import { askForToken, authorization } from "./token.js";
  * @param {object} [body]
  */
 export async function send(method, path, body) {
-  const response = await fetch(`/v1${path}`, { method, body: JSON.stringify(body), headers: authorization }).catch(
-    () => {
-      throw new Error("The server cannot be reached.");
-    },
-  );
+  const options = { method, body: JSON.stringify(body), headers: authorization };
+  const response = await (isExported ? fetchFromKernel : fetch)(`/v1${path}`, options).catch(() => {
+    throw new Error("The server cannot be reached.");
+  });
   if (response.status === 401) askForToken();
   if (!response.ok) throw new Error((await response.json()).error.message, { cause: response.status });
   return response;

@@ -5,6 +5,8 @@ import { addDashboard } from "./board/dashboard.js";
 import { attempt } from "./dom.js";
 import { addKeys } from "./keys.js";
 import { Lab } from "./lab.js";
+import { isExported } from "./page/kernel.js";
+import { addRestart, startScene } from "./page/scene.js";
 import { addCluster } from "./panels/cluster.js";
 import { addDisplay } from "./panels/display.js";
 import { addDriving } from "./panels/driving.js";
@@ -19,13 +21,16 @@ import { addTransport } from "./panels/transport.js";
 import { addWorldPanel } from "./panels/world.js";
 import { addTools } from "./tools.js";
 
+const scene = isExported && (await startScene());
 const lab = await untilReached(async () => {
   const made = new Lab((await call("GET", "/capabilities")).materials);
+  if (scene) made.sources.set(scene.id, scene.wdl);
   await showAddress(made);
   return made;
 });
 addPicker(lab);
-const openGallery = addGallery(lab);
+const openGallery = scene ? null : addGallery(lab);
+if (scene) addRestart(lab, scene.wdl);
 for (const add of [
   addEditor,
   addTransport,
@@ -42,4 +47,4 @@ for (const add of [
   addKeys,
 ])
   add(lab);
-if (lab.panes.length === 0) attempt(openGallery);
+if (openGallery && lab.panes.length === 0) attempt(openGallery);

@@ -6,6 +6,8 @@ import { particleScale, temperatureScale } from "./colours.js";
 import { byId } from "./dom.js";
 import { extentOf, hasOnlyAGrid, isHeated, isOrbital } from "./frame.js";
 import { add, centreOf, emptyBox, include, length, sub } from "./math.js";
+import { isExported } from "./page/kernel.js";
+import { handOver } from "./page/scene.js";
 import { Pane } from "./pane.js";
 
 /** @import {Material, Summary} from "./api.js" */
@@ -88,12 +90,17 @@ export class Lab {
     this.announce("worlds");
   }
 
+  /** @param {string} id */
+  gridPage(id) {
+    return isExported ? handOver(this.sources.get(id)) : gridPageOf(id);
+  }
+
   /** Takes in a pane's new frame. */
   receive() {
     const [frame] = this.frames;
     const isFirst = this.#isFresh;
     this.#isFresh = false;
-    if (isFirst && this.panes.length === 1 && hasOnlyAGrid(frame)) location.replace(gridPageOf(this.panes[0].id));
+    if (isFirst && this.panes.length === 1 && hasOnlyAGrid(frame)) location.replace(this.gridPage(this.panes[0].id));
     if (isFirst) this.resetView();
     else if (!this.camera.isPlaced) this.#keepInView();
     this.announce("frame");

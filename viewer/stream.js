@@ -2,6 +2,7 @@
 
 import { worldPath } from "./api.js";
 import { decodeFrame } from "./frame.js";
+import { isExported, KernelSocket } from "./page/kernel.js";
 import { tokenQuery } from "./token.js";
 
 /** @import {Frame} from "./frame.js" */
@@ -10,7 +11,7 @@ import { tokenQuery } from "./token.js";
 const LONGEST_SILENCE_MS = 10_000;
 
 export class Stream {
-  /** @type {WebSocket | null} */
+  /** @type {WebSocket | KernelSocket | null} */
   #socket = null;
   #query = "";
   #unanswered = 0;
@@ -63,12 +64,11 @@ export class Stream {
   #connect() {
     this.close();
     const query = this.#query;
-    const socket = new WebSocket(
-      `${location.origin.replace("http", "ws")}/v1${worldPath(this.id)}/stream?${query}${tokenQuery}`,
-    );
+    const path = `/v1${worldPath(this.id)}/stream?${query}${tokenQuery}`;
+    const socket = isExported ? new KernelSocket(path) : new WebSocket(location.origin.replace("http", "ws") + path);
     socket.binaryType = "arraybuffer";
     socket.onclose = () => this.#lose();
-    socket.onmessage = ({ data }) => {
+    socket.onmessage = (/** @type {MessageEvent} */ { data }) => {
       clearTimeout(this.#timer);
       this.#failures = 0;
       this.#unanswered++;

@@ -4,13 +4,17 @@ package viewer
 import (
 	"bytes"
 	"embed"
+	"io/fs"
 	"net/http"
 	"strings"
 	"time"
 )
 
-//go:embed *.html style.css favicon.svg *.js board gl grid layers panels
+//go:embed *.html style.css favicon.svg *.js board gl grid layers page panels
 var files embed.FS
+
+// Files returns them all.
+func Files() fs.FS { return files }
 
 // Serve answers a request for one of the viewer's files, and reports whether it was one.
 func Serve(w http.ResponseWriter, r *http.Request) bool {

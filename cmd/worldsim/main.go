@@ -50,11 +50,11 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.Args = nil // so that cobra names an unknown command and suggests the nearest
 	root.SetVersionTemplate("worldsim {{.Version}}\n")
 	root.Flags().BoolP("version", "V", false, "print the version")
-	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(serveCommand(), clusterCommand(), demoCommand(), runCommand(), gridCommand(), polytrackCommand(), validateCommand(), replayCommand(), diffCommand(), backupCommand(), restoreCommand(), tokensCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), clusterCommand(), demoCommand(), runCommand(), exportPageCommand(), gridCommand(), polytrackCommand(), validateCommand(), replayCommand(), diffCommand(), backupCommand(), restoreCommand(), tokensCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { say(cmd.OutOrStdout(), "worldsim %s", api.Version) },
 	})
+	addCompletions(root)
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -19,7 +19,7 @@ const root = "../.."
 
 // layers runs from the top down. A package may import only from its own layer and those below.
 var layers = []string{
-	"cmd", "worldsim.go", "polytrack", "internal/validate", "internal/api", "internal/access", "viewer", "examples", "internal/cluster", "internal/host", "internal/store", "internal/history",
+	"cmd", "worldsim.go", "polytrack", "internal/validate", "internal/page", "internal/api", "internal/access", "viewer", "examples", "internal/cluster", "internal/host", "internal/store", "internal/history",
 	"internal/render", "internal/polytrack", "internal/task", "internal/wdl",
 	"internal/world", "internal/sim", "internal/format", "internal/num",
 }

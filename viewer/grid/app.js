@@ -3,6 +3,8 @@
 import { call, gridPageOf, listWorlds, untilReached } from "../api.js";
 import { attempt, button, byId, element, toast } from "../dom.js";
 import { number } from "../format.js";
+import { isExported } from "../page/kernel.js";
+import { startScene } from "../page/scene.js";
 import { addCluster } from "../panels/cluster.js";
 import { addWorldMenu } from "../panels/picker.js";
 import { addTimeline } from "../panels/timeline.js";
@@ -48,16 +50,20 @@ function addPane(session, board, title) {
   });
 }
 
+if (isExported) await startScene();
 const [worlds, { rules }] = await untilReached(() => Promise.all([listWorlds(), call("GET", "/grid/rules")]));
 const named = worlds.find(({ id }) => id === query.get("world"));
 const world = named ?? worlds.find(hasGrid);
 if (!named && query.has("world")) toast(`There is no world “${query.get("world")}”.`);
-const { list } = addWorldMenu(
-  () => world?.id ?? "",
-  (other) => location.assign((hasGrid(other) ? gridPageOf : spacePageOf)(other.id)),
-);
-attempt(list);
-byId("worlds").append(button("New grid", createGrid));
+// Each of these opens another page, which an exported page's worlds would not outlast.
+if (!isExported) {
+  const { list } = addWorldMenu(
+    () => world?.id ?? "",
+    (other) => location.assign((hasGrid(other) ? gridPageOf : spacePageOf)(other.id)),
+  );
+  attempt(list);
+  byId("worlds").append(button("New grid", createGrid));
+}
 if (world) {
   const session = new Session(world.id, Math.min(Math.max(Number(query.get("fps")) || 20, 1), 60));
   const board = new Board(session);
@@ -71,5 +77,6 @@ if (world) {
   addWorkers(session, board);
   addCluster(session);
 } else {
-  byId("panes").append(element("p", { className: "notice" }, "No world has a grid yet. “New grid” makes one."));
+  const why = isExported ? "This scene has no grid." : "No world has a grid yet. “New grid” makes one.";
+  byId("panes").append(element("p", { className: "notice" }, why));
 }

@@ -3,6 +3,7 @@
 import { gridPageOf } from "../api.js";
 import { attempt, button, byId, element, menu, setChoices } from "../dom.js";
 import { number } from "../format.js";
+import { isExported } from "../page/kernel.js";
 
 /** @import {Board} from "./board.js" */
 /** @import {Session} from "./session.js" */
@@ -45,7 +46,7 @@ export function addTransport(session, board, firstLimit) {
     button("Reset", () => session.restart({ type: "reset_grid" }), { title: "Start again, with these parameters" }),
     speed,
     limit,
-    button("Fork", fork, { title: "Copy the world as it is shown, and open the copy" }),
+    button("Fork", fork, { title: "Copy the world as it is shown, and open the copy", hidden: isExported }),
   );
   session.on([], () => {
     if (!session.present) return;

@@ -1,7 +1,8 @@
 // Which worlds are showing: the menu of them, and the page's address.
 
-import { gridPageOf, listWorlds } from "../api.js";
+import { listWorlds } from "../api.js";
 import { attempt, button, byId, menu, setChoices, toast } from "../dom.js";
+import { isExported } from "../page/kernel.js";
 
 /** @import {Summary} from "../api.js" */
 /** @import {Lab} from "../lab.js" */
@@ -24,6 +25,7 @@ export async function showAddress(lab) {
 
 /** @param {Summary[]} worlds */
 function addressOf(worlds) {
+  if (isExported) return location.pathname + location.search; // its worlds do not outlast a reload
   const query = new URLSearchParams(worlds.map(({ id }, i) => [PARAMETERS[i], id]));
   return location.pathname + (worlds.length > 0 ? `?${query}` : "");
 }
@@ -61,8 +63,8 @@ export function addPicker(lab) {
     () => lab.active?.id ?? "",
     (world) => lab.show([world]),
   );
-  const toGrid = button("Grid", () => lab.active && location.assign(gridPageOf(lab.active.id)), {
-    title: "Show this world's grid",
+  const toGrid = button("Grid", () => lab.active && location.assign(lab.gridPage(lab.active.id)), {
+    title: isExported ? "Start the scene again, and show its grid" : "Show this world's grid",
   });
   byId("worlds").append(toGrid);
   lab.on(["worlds", "frame"], () => {
