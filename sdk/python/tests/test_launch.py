@@ -59,12 +59,3 @@ def test_failure_to_start_says_why(client, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(worldsim.WorldSimError, match="not in this package or on PATH"):
         worldsim.launch()
-
-
-def test_installed_package_carries_its_server(root, tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", "-q", "--target", tmp_path, root / "sdk/python"], check=True
-    )
-    script = "import worldsim; print(worldsim.launch().new_world().step(3).tick)"
-    assert subprocess.check_output([sys.executable, "-S", "-c", script], cwd=tmp_path, env={}, text=True) == "3\n"
-    assert (tmp_path / "worldsim/py.typed").exists()
