@@ -39,7 +39,7 @@ def read_version() -> str:
     client = re.findall(r'__version__ = "(.+)"', (SDK / "src/worldsim/__init__.py").read_text("utf-8"))
     if server != client or len(server) != 1:
         sys.exit(f"release.py: api.Version is {server} and worldsim.__version__ is {client}; they must be the same")
-    return server[0]
+    return str(server[0])
 
 
 def licences(package: str, **target: str) -> bytes:
