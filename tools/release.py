@@ -28,6 +28,7 @@ WHEEL_PLATFORMS = {
     "windows-arm64": "win_arm64",
 }
 SERVER, WORKER = "./cmd/worldsim", "./internal/page/worker"
+LICENCE_FILE = r"(?i)(licen[cs]e|notice|copying)(?!.*\.go$)"
 
 
 def go(*arguments: str, **variables: str) -> str:
@@ -49,7 +50,7 @@ def licences(package: str, **target: str) -> bytes:
     modules["Go"] = go("env", "GOROOT").strip()
     texts = []
     for name in sorted(modules, key=lambda name: (name != "worldsim", name)):
-        files = [f for f in sorted(Path(modules[name]).iterdir()) if re.match("LICEN[CS]E|NOTICE|COPYING", f.name)]
+        files = [f for f in sorted(Path(modules[name]).iterdir()) if re.match(LICENCE_FILE, f.name)]
         if not files:
             print(f"warning: {name} has no licence file in {modules[name]}", file=sys.stderr)
         texts += [f"==== {name}: {file.name} ====\n\n".encode() + file.read_bytes() for file in files]

@@ -17,9 +17,10 @@ FALL = """
 import worldsim
 with worldsim.launch() as client:
     world = client.new_world()
-    ball = world.spawn_sphere(pos=(0, 3, 0), radius=0.1)
+    world.spawn_sphere(pos=(0, 3, 0), radius=0.1)
+    before = world.totals()  # a position would need NumPy
     world.step(30)
-    print(ball.pos[1], worldsim._server._find_binary())
+    print(3 * world.totals()["potential_energy"] / before["potential_energy"], worldsim._server._find_binary())
 """
 
 
