@@ -150,4 +150,9 @@ func (c *call) readCallerHeaders() error {
 	return nil
 }
 
-func whoAmI(c *call) (access.Grant, error) { return *c.grant, nil }
+type meReply struct {
+	Actor string `json:"actor" doc:"Empty on a server without tokens"`
+	access.Grant
+}
+
+func whoAmI(c *call) (meReply, error) { return meReply{c.grant.Actor, *c.grant}, nil }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"worldsim/internal/format/input"
+	"worldsim/internal/history"
 )
 
 // describeAPI builds the OpenAPI 3.1 description from the routes and the tags of their types.
@@ -27,8 +28,8 @@ func describeAPI(*call) (input.Schema, error) {
 
 func (r *route) describe(schemas input.Schemas) input.Schema {
 	var parameters []input.Schema
-	for _, name := range []string{"id", "sid", "table"} {
-		if strings.Contains(r.path, "{"+name+"}") {
+	for part := range strings.SplitSeq(r.path, "/") {
+		if name := strings.Trim(part, "{}"); name != part {
 			parameters = append(parameters, input.Schema{"name": name, "in": "path", "required": true, "schema": input.Schema{"type": "string"}})
 		}
 	}
@@ -47,10 +48,20 @@ func (r *route) describe(schemas input.Schemas) input.Schema {
 	if r.reply == reflect.TypeFor[raw]() || r.reply == reflect.TypeFor[download]() {
 		reply = schemas.Of(r.reply)
 	}
-	operation := input.Schema{"summary": r.summary, "x-role": r.role, "parameters": parameters, "responses": input.Schemas{
-		strconv.Itoa(r.status): {"description": "Success", "content": content(media, reply)},
+	success := content(media, reply)
+	if r.givesTables {
+		for _, format := range history.Formats() {
+			success[format.Media] = input.Schema{"schema": input.Schema{}}
+		}
+	}
+	responses := input.Schemas{
+		strconv.Itoa(r.status): {"description": "Success", "content": success},
 		"default":              {"description": "Failure", "content": content(json, schemas.Of(reflect.TypeFor[ErrorReply]()))},
-	}}
+	}
+	if strings.HasSuffix(r.path, "/stream") {
+		responses["101"] = input.Schema{"description": "The connection is upgraded"}
+	}
+	operation := input.Schema{"summary": r.summary, "x-role": r.role, "parameters": parameters, "responses": responses}
 	if r.request != nil {
 		operation["requestBody"] = input.Schema{"content": content(json, schemas.Of(r.request))}
 	} else if r.requestMedia != "" {

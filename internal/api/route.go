@@ -19,6 +19,8 @@ type route struct {
 	request, reply reflect.Type
 	// requestMedia and replyMedia are the media types of bodies that are not JSON.
 	requestMedia, replyMedia string
+	// givesTables says that ?format may choose any of the formats of history.
+	givesTables bool
 	// worldFirst reports an unknown world before a wrong field. WorldSim 0.1 does so on some routes.
 	worldFirst bool
 	venue      venue
@@ -58,6 +60,11 @@ func posted[Request, Reply any](method, path string, status int, summary string,
 // answering declares a reply that is not JSON. The route returns it as a raw.
 func (r route) answering(media string) route {
 	r.replyMedia = media
+	return r
+}
+
+func (r route) orAnyTable() route {
+	r.givesTables = true
 	return r
 }
 

@@ -67,7 +67,7 @@ func routes() []route {
 		plain(get, w+"/components", ok, "The components, the sets of them in use, and the lineage", getComponents),
 		route{
 			method: get, path: w + "/entities", status: ok, role: access.Viewer, summary: "The entities as they are",
-			query: entitiesParameters, reply: reflect.TypeFor[entitiesReply](), run: getEntities,
+			query: entitiesParameters, reply: reflect.TypeFor[entitiesReply](), run: getEntities, givesTables: true,
 		}.inThePast(),
 		plain(post, w+"/entities/stage", ok, "Take a copy part way into its next tick, and return its entities as Arrow", stage).taking(outputsMedia).answering(outputsMedia).needing(operator),
 		plain(post, w+"/entities/commit", ok, "Take a tick with the outputs of processors", commit).taking(outputsMedia).doing("step", operator),
@@ -100,7 +100,7 @@ func routes() []route {
 		posted(post, w+"/rollouts", ok, "Run many copies, each with its own events, and return only how they end", runRollouts).doing("rollouts", operator).onACopy(),
 
 		plain(get, w+"/log", ok, "The commands, with their ticks and actors", getLog, logParameters...),
-		plain(get, w+"/history/{table}", ok, "A table of past ticks, as Parquet, Arrow or CSV", getHistory, historyParameters...).answering("application/vnd.apache.parquet"),
+		plain(get, w+"/history/{table}", ok, "A table of past ticks, as Parquet, Arrow or CSV", getHistory, historyParameters...).answering("application/vnd.apache.parquet").orAnyTable(),
 		plain(get, w+"/export", ok, "A world and its past as a .wsim file", export).answering(archiveMedia),
 		plain(post, "/v1/worlds/import", created, "Create a world from a .wsim file", importWorld, importParameters...).taking(archiveMedia).doing("import", admin).makingAWorld(),
 		plain(get, "/v1/backup", ok, "Every durable world as one .wsim file", backup).answering(archiveMedia).needing(admin),

@@ -54,7 +54,6 @@ var spelling = sync.OnceValue(func() *input.Spelling {
 	entityKeys = append(entityKeys, keysOf(s.Object(reflect.TypeFor[entitySpec]())), untyped)
 
 	config := keysOf(s.Object(reflect.TypeFor[world.Config]()))
-	s["Wall"]["enum"] = []string{"insulating"}
 	section := keysOf(objectOf(config, input.Schemas{"name": {}, "config": objectOf(config)}))
 	return s.Spelling(objectOf(section, input.Schemas{
 		"world":      objectOf(section),

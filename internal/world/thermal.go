@@ -2,6 +2,7 @@ package world
 
 import (
 	"math"
+	"reflect"
 	"slices"
 
 	"worldsim/internal/format/input"
@@ -47,6 +48,11 @@ func (w *Wall) Read(r *input.Reader, v input.Value) error {
 		return r.Failf("h", "is missing; a wall with an ambient needs its coefficient, W/(m²·K)")
 	}
 	return nil
+}
+
+// Schema has the word too.
+func (Wall) Schema(s input.Schemas) input.Schema {
+	return input.Schema{"oneOf": []input.Schema{{"const": "insulating"}, s.Object(reflect.TypeFor[Wall]())}}
 }
 
 func (w *Walls) faces() (faces [6]heat.Wall) {

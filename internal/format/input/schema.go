@@ -50,7 +50,7 @@ func (s Schemas) of(t reflect.Type, f *field) Schema {
 	case kind == reflect.Pointer:
 		return Schema{"anyOf": []Schema{s.of(t.Elem(), f), {"type": "null"}}}
 	case kind == reflect.Struct && t.Name() != "" && t.Name()[0] <= 'Z':
-		return s.Define(t.Name(), func() Schema { return s.Object(t) })
+		return s.Define(qualified(t), func() Schema { return s.Object(t) })
 	case kind == reflect.Struct:
 		return s.Object(t)
 	case kind == reflect.Map:
@@ -67,6 +67,12 @@ func (s Schemas) of(t reflect.Type, f *field) Schema {
 		return f.bounds(Schema{"type": "number"})
 	}
 	return f.bounds(Schema{"type": "integer", "minimum": 0})
+}
+
+// qualified names a type as GridConfig does, since several packages have a Config.
+func qualified(t reflect.Type) string {
+	name := strings.Replace(t.String(), ".", "", 1)
+	return strings.ToUpper(name[:1]) + name[1:]
 }
 
 // Object returns the schema of a struct's fields.

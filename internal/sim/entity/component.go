@@ -1,6 +1,7 @@
 package entity
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -35,6 +36,11 @@ func (f *Field) Read(r *input.Reader, v input.Value) (err error) {
 		f.zero, err = f.Type.appendJSON(r, nil, f.Default.Value())
 		return err
 	})
+}
+
+// Schema has the bare type too.
+func (Field) Schema(s input.Schemas) input.Schema {
+	return input.Schema{"oneOf": []input.Schema{{"type": "string"}, s.Object(reflect.TypeFor[Field]())}}
 }
 
 // Component is a named set of fields. It never changes once it is read.

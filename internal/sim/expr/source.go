@@ -23,6 +23,11 @@ func (s *Source) Read(r *input.Reader, v input.Value) error {
 	return nil
 }
 
+// Schema is of what Read takes.
+func (Source) Schema(input.Schemas) input.Schema {
+	return input.Schema{"type": []string{"string", "number", "boolean", "array"}}
+}
+
 // Assignments are targets and their expressions. They run in order, and each sees the results of those before it.
 type Assignments = input.Object[Source]
 

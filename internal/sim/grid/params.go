@@ -26,6 +26,11 @@ func (v *Value) Read(r *input.Reader, given input.Value) (err error) {
 	return nil
 }
 
+// Schema adds the fractions to that of the numbers.
+func (Value) Schema(input.Schemas) input.Schema {
+	return input.Schema{"type": []string{"number", "array", "string"}, "items": input.Schema{"type": "number"}}
+}
+
 // Values is parameters by name.
 type Values = input.Object[Value]
 
