@@ -97,7 +97,19 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 	if err := w.loadBoard(r, document.Get("board"), !document.Get("rigid").Absent()); err != nil {
 		return err
 	}
-	return errors.Join(w.settleIDs(r, document), w.checkState())
+	return errors.Join(w.settleIDs(r, document), w.checkHeadroom(r), w.checkState())
+}
+
+// checkHeadroom leaves the counters room to rise, since a checkpoint with one over 9e15 would not open.
+func (w *World) checkHeadroom(r *input.Reader) error {
+	const most uint64 = 8e15
+	if w.tick > most {
+		return r.Failf("tick", "is %d; it must be at most %d", w.tick, most)
+	}
+	if w.nextID > most {
+		return r.Failf("next_id", "would be %d, after the ids in use; it must be at most %d", w.nextID, most)
+	}
+	return nil
 }
 
 func (w *World) checkState() error {

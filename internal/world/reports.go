@@ -10,8 +10,8 @@ type Contact struct {
 	A           uint64    `json:"a" doc:"A body's id"`
 	B           *uint64   `json:"b" doc:"The other's, or null for a wall"`
 	Wall        string    `json:"wall,omitempty" enum:"-x +x -y +y -z +z"`
-	Point       num.Vec3  `json:"point" doc:"m"`
-	Normal      num.Vec3  `json:"normal" doc:"From b towards a"`
+	Point       [3]Number `json:"point" doc:"m"`
+	Normal      [3]Number `json:"normal" doc:"From b towards a"`
 	NormalForce Number    `json:"normal_force" doc:"N: the mean over the tick, blows included"`
 	Force       [3]Number `json:"force" doc:"On a, N: the normal force, and the friction at the end of the tick"`
 }
@@ -20,7 +20,7 @@ type Contact struct {
 func (w *World) Contacts() []Contact {
 	contacts := []Contact{}
 	for c := range w.rigid.Contacts {
-		report := Contact{A: w.rigid.Bodies[c.Body].ID, Point: c.Point, Normal: c.Normal, NormalForce: Number(c.Push), Force: Numbers(c.Force())}
+		report := Contact{A: w.rigid.Bodies[c.Body].ID, Point: Numbers(c.Point), Normal: Numbers(c.Normal), NormalForce: Number(c.Push), Force: Numbers(c.Force())}
 		if c.Other >= 0 {
 			report.B = new(w.rigid.Bodies[c.Other].ID)
 		} else {
