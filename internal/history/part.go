@@ -123,6 +123,9 @@ func check(rows *world.Rows) error {
 			kind = entity.Float
 		}
 		if field.Kind == world.TextField {
+			if len(rows.Columns[i]) < rows.N { // or a few bytes could claim millions of rows
+				return errCutShort
+			}
 			continue
 		}
 		if err := kind.Check(rows.Columns[i], rows.N); err != nil {
