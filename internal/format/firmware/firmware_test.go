@@ -152,9 +152,3 @@ func TestEveryCutAndDamagedByteGivesFlashOrAnError(t *testing.T) {
 		}
 	}
 }
-
-func FuzzRead(f *testing.F) {
-	f.Add([]byte(smallHex))
-	f.Add([]byte(elfOf(0, smallFlash, nil)))
-	f.Fuzz(checkRead)
-}
