@@ -14,6 +14,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import uuid
 import zlib
 from pathlib import Path
 from typing import Any
@@ -83,6 +84,8 @@ def before_call(_context: Any, case: schemathesis.Case, _kwargs: Any) -> None:
     choice = zlib.crc32(repr((case.path_parameters, case.query, case.body)).encode())
     if choice % 10 == 9:
         return
+    if "Idempotency-Key" in case.headers:  # or a repeated one would stop the request at a 422
+        case.headers["Idempotency-Key"] = uuid.uuid4().hex
     clear()
     real = real_path(case.path, choice)
     case.path_parameters.update({name: real[name] for name in real.keys() & case.path_parameters.keys()})

@@ -111,7 +111,11 @@ func checkDocument(t testing.TB, w *world.World) {
 // checkShown fails where a route would give a 500, as it does for a NaN in JSON.
 func checkShown(t testing.TB, w *world.World) {
 	board, _ := w.DescribeBoard()
-	for _, report := range []any{w.Status(), w.Totals(), w.Shapes(), w.Joints(), w.Contacts(), w.Sources(), w.Laws(), w.Robots(), w.Vehicles(), board} {
+	reports := []any{w.Status(), w.Totals(), w.Shapes(), w.Joints(), w.Contacts(), w.Sources(), w.Laws(), w.Robots(), board}
+	if !w.Halted() { // or else its route refuses what is not finite
+		reports = append(reports, w.Vehicles())
+	}
+	for _, report := range reports {
 		if _, err := json.Marshal(report); err != nil {
 			t.Fatalf("%T at tick %d, halted %t: %v", report, w.Now(), w.Halted(), err)
 		}
