@@ -100,11 +100,14 @@ func (w *World) load(r *input.Reader, document input.Value) error {
 	return errors.Join(w.settleIDs(r, document), w.checkHeadroom(r), w.checkState())
 }
 
-// checkHeadroom leaves the counters room to rise, since a checkpoint with one over 9e15 would not open.
+// checkHeadroom leaves the counters room to rise, since what is stored with one over 9e15 would not open.
 func (w *World) checkHeadroom(r *input.Reader) error {
 	const most uint64 = 8e15
 	if w.tick > most {
 		return r.Failf("tick", "is %d; it must be at most %d", w.tick, most)
+	}
+	if w.log.total > most {
+		return r.Failf("replay_log_forgotten", "makes %d commands in all; there must be at most %d", w.log.total, most)
 	}
 	if w.nextID > most {
 		return r.Failf("next_id", "would be %d, after the ids in use; it must be at most %d", w.nextID, most)

@@ -2,7 +2,9 @@ package fuzz
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"worldsim/internal/world"
@@ -16,4 +18,12 @@ func TestContactsOfAHaltedWorldCanBeShown(t *testing.T) {
 		t.Fatal("a speed of 1e308 did not halt it")
 	}
 	checkShown(t, w)
+}
+
+func TestRobotMountedOutOfRangeIsRefused(t *testing.T) {
+	sections := sectionsOf(t, sampleWorlds(t, "robot")[0])
+	sections["rigid.robots/px"] = [][]byte{binary.LittleEndian.AppendUint64(nil, math.Float64bits(1e308))}
+	if _, err := world.OpenCheckpoint(sections, nil); !strings.Contains(fmt.Sprint(err), "row 0 is mounted at") {
+		t.Errorf("got %v", err)
+	}
 }

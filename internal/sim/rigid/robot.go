@@ -242,6 +242,9 @@ func (s *System) checkRobots() error {
 	var at cursor
 	for i := range s.Robots {
 		r := s.next(&at, i)
+		if r.Mount.Pos.Len() > farthest {
+			return fmt.Errorf("rigid.robots: row %d is mounted at %v; it must be within %g of the origin", i, r.Mount.Pos, farthest)
+		}
 		normal := slices.Clone(r.Q)
 		isWrong := r.Model.Normalize(normal) != nil || math.Abs(r.Mount.Rot.Len()-1) > 1e-6 || slices.ContainsFunc(r.Dofs, func(d Dof) bool { return d.Motor > PositionMotor })
 		if isWrong || !slices.EqualFunc(normal, r.Q, func(a, b float64) bool { return math.Abs(a-b) < 1e-6 }) {
