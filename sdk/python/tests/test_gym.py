@@ -62,8 +62,9 @@ def test_slot_makes_no_difference(name):
             observation, *outcome = (alone.reset()[0], 0, False, False) if over else alone.step(action)[:4]
             over = outcome[1] or outcome[2]
             seen.append(observation)
-    for slot in (0, 255):
-        envs = gymnasium.make_vec(name, 256)
+    count = 256 if name == REACH else 40  # more than one chunk of 32 lanes
+    for slot in (0, count - 1):
+        envs = gymnasium.make_vec(name, count)
         got, others = [envs.reset(seed=1000 - slot)[0][slot]], envs.action_space.sample()
         for action in actions:
             others[slot] = action
