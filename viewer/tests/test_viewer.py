@@ -233,6 +233,8 @@ def test_editor_shows_errors_at_their_lines_and_runs(visit, world):
         text.fill(scene % (dt, radius))
         expect(page.locator(f".gutter .{kind}")).to_have_text(line)
         expect(page.locator(f".problems .{kind}")).to_contain_text(f"line {line}")
+    text.fill("name: mine # a: [\nentities:\n- a: {at: [0, 1, 0]}\n- b:\n    Radius: -1\n    at: [1, 1, 0]\n")
+    expect(page.locator(".gutter .warning")).to_have_text("5")
     text.fill(scene % (0.01, 0.2))
     press(page, "Run")
     expect(page.locator(".caption")).to_contain_text("2 bodies")
