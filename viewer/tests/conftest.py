@@ -24,17 +24,19 @@ def browser(missing):
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, request):
     """Return a function that opens a page. The test fails if one logs an error or calls another server."""
     contexts, faults = [], []
+    if "world" in request.fixturenames:
+        request.getfixturevalue("world")  # made first, so that it is deleted only once no page asks for it
 
     def open_page(url, *, script="", allowed=None, **options):
         contexts.append(browser.new_context(**{"viewport": {"width": 900, "height": 560}, **options}))
         page, host = contexts[-1].new_page(), url.split("/")[2]
 
-        def check_address(request):
-            if request.url.removeprefix("blob:").split("/")[2] != host:
-                faults.append(f"a request left the server: {request.url}")
+        def check_address(sent):
+            if sent.url.removeprefix("blob:").split("/")[2] != host:
+                faults.append(f"a request left the server: {sent.url}")
 
         def check_message(message):
             is_fault = message.type == "error" or "GL_INVALID" in message.text or "WebGL: INVALID" in message.text
