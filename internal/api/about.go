@@ -38,6 +38,15 @@ type capabilitiesReply struct {
 	SIMD      bool               `json:"simd" doc:"Whether the AVX2 kernels are in use"`
 }
 
+// notBuilt is the table that ends docs/limits.md.
+var notBuilt = []string{
+	"soft bodies", "cloth", "gases", "changes of phase", "radiation", "any use of a GPU",
+	"kinematic loops", "muscles", "spatial tendons", "height fields", "mocap bodies", "COLLADA meshes",
+	"an emulated ESP32", "SPI devices", "a DAC", "networking", "FreeRTOS", "several boards in a run", "audio waveforms",
+	"speech recognition", "camera formats other than raw RGB",
+	"encryption at rest", "rebalancing worlds between nodes", "more than one log stream",
+}
+
 func capabilities(c *call) (capabilitiesReply, error) {
 	return capabilitiesReply{
 		Systems: []string{"rigid", "fluid", "heat", "nbody", "laws", "entities", "grid", "robots", "board"}, Events: world.EventNames(), Materials: world.Materials(),
@@ -63,7 +72,6 @@ func capabilities(c *call) (capabilitiesReply, error) {
 			"robots": world.MaxRobots, "robot_links": blueprint.MaxLinks - 1, "robot_dofs": blueprint.MaxDofs, "robot_solids": blueprint.MaxSolids, "xml_elements": markup.MaxElements,
 			"mesh_vertices": collide.MaxMeshVertices, "mesh_triangles": collide.MaxMeshTriangles,
 		},
-		NotBuilt: []string{"rebalancing a cluster", "an emulated ESP32", "SPI devices", "a DAC"},
-		Threads:  c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
+		NotBuilt: notBuilt, Threads: c.host.Pool.Threads(), SIMD: c.host.Pool.SIMD(),
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -186,4 +187,19 @@ func TestOpenAPIDescribesEveryRouteAndEvent(t *testing.T) {
 		c.expect(description, fmt.Sprintf("components.schemas.%s.properties.type.const=%[1]s", name))
 	}
 	c.expect(description, "components.schemas.spawn_sphere.properties.radius.exclusiveMaximum=10 components.schemas.spawn_capsule.properties.half_height.default=0.2")
+}
+
+func TestTheServerAndTheManualAgreeOnWhatIsNotBuilt(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/limits.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, table, _ := strings.Cut(string(manual), "| Of | Not built |")
+	var listed []string
+	for _, row := range regexp.MustCompile(`\| ([^|]+) \|\n`).FindAllStringSubmatch(table, -1) {
+		listed = append(listed, row[1])
+	}
+	if written, served := strings.Join(listed, ", "), strings.Join(notBuilt, ", "); !strings.EqualFold(written, served) {
+		t.Errorf("the manual has\n%s\nand the server\n%s", written, served)
+	}
 }
