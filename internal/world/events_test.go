@@ -156,3 +156,11 @@ func TestCoolerStopsAtAbsoluteZeroAndSaysSo(t *testing.T) {
 		t.Errorf("the coldest cell is %v; warnings %v", slices.Min(w.heat.Kelvin), notices.All.List())
 	}
 }
+
+func TestAPointMassIsNotTakenForAMissingBody(t *testing.T) {
+	w := worldOf(t, weightless, `{"type": "spawn_nbody", "name": "moon", "pos": [1, 1, 1], "mass": 1},
+		{"type": "set_body", "target": {"name": "moon"}, "pos": [0, 0, 0]}`)
+	if failures := w.EventErrors(); len(failures) != 1 || !strings.Contains(failures[0], "id 1 is a point mass") {
+		t.Errorf("got %v", failures)
+	}
+}

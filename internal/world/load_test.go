@@ -84,7 +84,7 @@ func TestBrokenDocumentIsRefusedByName(t *testing.T) {
 		{"rigid.contacts", Document{"n": 1, "body": packed(5)}, "rigid.contacts: row 0"}, {"fluid.px", packed(1e30), "particle 0"},
 		{"fluid.coarsening", Document{"n": 1, "h": packed(0)}, "coarsening"}, {"heat.nx", 256, "heat"}, {"nbody.m", packed(-1), "mass 0"},
 		{"queue", 7, "queue is 7"}, {"replay_log", "x", "replay_log is"}, {"qos_locked", "banana", "banana"}, {"rigid.m", packed(1e308), "m is 1e+308"},
-		{"rigid.temperature", packed(1e200), "temperature is 1e+200"},
+		{"rigid.temperature", packed(1e200), "temperature is 1e+200"}, {"rigid.temperature", packed(-1), "temperature is -1"},
 		{"tick", 9e15, "tick is 9000000000000000"}, {"last_id", 9e15, "next_id would be 9000"}, {"replay_log_forgotten", 9e15, "replay_log_forgotten makes"},
 		{"queue", []Document{{"event": Document{"type": "nope"}}}, "queue[0]"},
 		{"names", Document{"n": 2, "id": packed(1, 2), "name": []string{"a", "a"}}, "used twice"},

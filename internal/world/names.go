@@ -104,6 +104,8 @@ func (w *World) body(t *Target) (int, error) {
 		return 0, err
 	case t.Body != nil:
 		return int(*t.Body), nil
+	case w.massIndex(id) >= 0:
+		return 0, fmt.Errorf("id %d is a point mass, not a body; to change one, remove it and spawn it again, or use a law", id)
 	case w.bodyIndex(id) < 0:
 		return 0, fmt.Errorf("no body has id %d", id)
 	}

@@ -296,8 +296,8 @@ func (b *Body) problem() string {
 		return fmt.Sprintf("motion is %d; it must be 0, 1 or 2", b.Motion)
 	case b.Friction < 0 && b.Friction != Unset || b.Restitution < 0 && b.Restitution != Unset || b.Restitution > 1:
 		return fmt.Sprintf("friction is %g and restitution %g; each must be -1 or from 0, restitution up to 1", b.Friction, b.Restitution)
-	case b.Temperature > 1e100: // as for water and the medium, which it would heat beyond theirs
-		return fmt.Sprintf("temperature is %g; it must be at most 1e100", b.Temperature)
+	case b.Temperature < -0.01 || b.Temperature > 1e100: // as for water, with room for rounding
+		return fmt.Sprintf("temperature is %g; it must be from 0 to 1e100", b.Temperature)
 	case b.Group >= Groups:
 		return fmt.Sprintf("group is %d; it must be below %d", b.Group, Groups)
 	case b.Island < 0:
