@@ -7,7 +7,6 @@ import (
 	"worldsim/internal/format/input"
 	"worldsim/internal/host"
 	"worldsim/internal/num"
-	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/robot"
 	"worldsim/internal/world"
 )
@@ -42,7 +41,7 @@ func (s *study) open(r *input.Reader, spots ...*spot) error {
 	s.Gravity = cmp.Or(s.Gravity, model.Blueprint.Gravity, &num.Vec3{Z: -9.81})
 	for _, each := range spots {
 		if each.link = model.LinkNamed(each.Body); each.link < 0 {
-			return asBadRequest(expr.Unknown("body", each.Body, model.LinkNames()))
+			return asBadRequest(input.Unknown("body", each.Body, model.LinkNames()))
 		}
 	}
 	s.q, err = s.QPos.Positions("qpos", model, model.Rest)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"worldsim/internal/format/input"
-	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/law"
 	"worldsim/internal/sim/robot"
 )
@@ -28,7 +27,7 @@ func (e *addLaw) review(r *input.Reader, p *prospect) error {
 	}
 	for _, thing := range l.named {
 		if names := p.names(); !names[thing.name] {
-			return r.Failf("", "names %s: %v", thing, expr.Unknown("name", thing.name, slices.Sorted(maps.Keys(names))))
+			return r.Failf("", "names %s: %v", thing, input.Unknown("name", thing.name, slices.Sorted(maps.Keys(names))))
 		}
 	}
 	for _, names := range l.robotJoints {
@@ -114,7 +113,7 @@ func (e *setLaw) review(r *input.Reader, p *prospect) error {
 	if i := p.lawIndex(id); i >= 0 {
 		for _, param := range e.Params {
 			if known := p.laws[i].Params; known.Index(param.Key) < 0 {
-				return r.Failf("params", "is wrong: %v", expr.Unknown("parameter", param.Key, known.Keys()))
+				return r.Failf("params", "is wrong: %v", input.Unknown("parameter", param.Key, known.Keys()))
 			}
 		}
 	}
@@ -134,7 +133,7 @@ func (e *setLaw) apply(w *World, _ uint64) error {
 	for _, param := range e.Params {
 		i := row.Law.Params.Index(param.Key)
 		if i < 0 {
-			return expr.Unknown("parameter", param.Key, row.Law.Params.Keys())
+			return input.Unknown("parameter", param.Key, row.Law.Params.Keys())
 		}
 		row.Law.Params[i] = param
 	}

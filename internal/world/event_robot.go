@@ -10,7 +10,6 @@ import (
 	"worldsim/internal/format/blueprint"
 	"worldsim/internal/format/input"
 	"worldsim/internal/num"
-	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/heat"
 	"worldsim/internal/sim/rigid"
 	"worldsim/internal/sim/robot"
@@ -40,7 +39,7 @@ func (p *posture) take(r rigid.RobotState) error {
 			names = append(names, k.Name)
 		}
 		if !slices.Contains(names, *p.Keyframe) {
-			return expr.Unknown("keyframe", *p.Keyframe, names)
+			return input.Unknown("keyframe", *p.Keyframe, names)
 		}
 		key = m.Blueprint.Keyframes[slices.Index(names, *p.Keyframe)]
 		key.QPos, key.QVel = append(slices.Clip(key.QPos), m.Rest[len(key.QPos):]...), append(slices.Clip(key.QVel), make([]float64, len(m.Dofs)-len(key.QVel))...)

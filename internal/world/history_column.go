@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"worldsim/internal/format/input"
 	"worldsim/internal/sim/entity"
-	"worldsim/internal/sim/expr"
 )
 
 // Column returns the numbers of a history table's column as they are now. A table of entities may
@@ -33,9 +33,9 @@ func (w *World) Column(table, name string) (values []float64, err error) {
 	}
 	switch {
 	case fields == nil:
-		return nil, expr.Unknown("table", table, HistoryTables())
+		return nil, input.Unknown("table", table, HistoryTables())
 	case !slices.Contains(names, name):
-		return nil, expr.Unknown("column of numbers named", name, names)
+		return nil, input.Unknown("column of numbers named", name, names)
 	}
 	w.Sample(table, &Rows{}, func(stream string, rows *Rows) {
 		if !wants(stream) {

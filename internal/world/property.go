@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"worldsim/internal/format/input"
 	"worldsim/internal/num"
 	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/fluid"
@@ -202,7 +203,7 @@ func (f family[T]) addTo(scope expr.Scope, w *World, bind func(Property) expr.Va
 		id := w.names.id(name)
 		index := f.find(f.rows(w), id, 0)
 		if index < 0 {
-			return nil, expr.Unknown(f.function, name, f.names(w))
+			return nil, input.Unknown(f.function, name, f.names(w))
 		}
 		members := expr.Scope{}
 		for _, a := range f.attributes {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"worldsim/internal/format/blueprint"
+	"worldsim/internal/format/input"
 	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/rigid"
 	"worldsim/internal/sim/robot"
@@ -110,7 +111,7 @@ func (w *World) addRobotsTo(scope expr.Scope, bind func(Property) expr.Value) {
 		id := w.names.id(name)
 		index := w.robotIndex(id)
 		if index < 0 {
-			return nil, expr.Unknown("robot", name, robots.names(w))
+			return nil, input.Unknown("robot", name, robots.names(w))
 		}
 		m := w.rigid.Robots[index].Model
 		valueOf := func(a robotAttribute) func() expr.Value {
@@ -139,7 +140,7 @@ func (w *World) addRobotsTo(scope expr.Scope, bind func(Property) expr.Value) {
 				}
 				names = append(names, m.Sensors[k].Name)
 			}
-			return expr.Value{}, expr.Unknown("sensor", sensor, names)
+			return expr.Value{}, input.Unknown("sensor", sensor, names)
 		})
 		return members, nil
 	})

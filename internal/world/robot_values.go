@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"worldsim/internal/format/input"
-	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/robot"
 )
 
@@ -100,7 +99,7 @@ func (v *Values) each(field string, l layout, set func(i int, x float64)) error 
 	}
 	for _, member := range v.named {
 		if first, count := l.find(member.Key); first < 0 {
-			return fmt.Errorf("%s: %w", field, expr.Unknown(l.what, member.Key, l.names()))
+			return fmt.Errorf("%s: %w", field, input.Unknown(l.what, member.Key, l.names()))
 		} else if count != len(member.Value) {
 			return fmt.Errorf("%s has %d numbers for %q; it must have %d", field, len(member.Value), member.Key, count)
 		}

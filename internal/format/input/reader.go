@@ -104,6 +104,19 @@ func Nearest(word string, known []string) string {
 	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 }
 
+// Unknown returns the error for a name that is not among the known ones.
+func Unknown(what, name string, known []string) error {
+	const mostListed = 60
+	if len(known) == 0 {
+		return fmt.Errorf("there is no %s %q, nor any other", what, Shorten(name))
+	}
+	list := strings.Join(known[:min(len(known), mostListed)], ", ")
+	if len(known) > mostListed {
+		list += ", …"
+	}
+	return fmt.Errorf("there is no %s %q; the nearest is %q, of %s", what, Shorten(name), Nearest(name, known), list)
+}
+
 // wrongType is a value that is not of the kind asked for, which a lenient field forgives.
 type wrongType struct{ error }
 

@@ -107,7 +107,7 @@ func (set Components) Find(name string) (*Component, error) {
 	if i := slices.IndexFunc(set, func(c *Component) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
 		return set[i], nil
 	}
-	return nil, input.Recode(UnknownComponent, expr.Unknown("component", name, set.Names()))
+	return nil, input.Recode(UnknownComponent, input.Unknown("component", name, set.Names()))
 }
 
 // Pick returns the components that have some names.

@@ -9,7 +9,6 @@ import (
 	"strconv"
 
 	"worldsim/internal/format/input"
-	"worldsim/internal/sim/expr"
 )
 
 // appendJSON appends the cell of one value.
@@ -179,7 +178,7 @@ func (b *Batch) read(r *input.Reader, c *Component, fields input.Value) error {
 	for key, v := range fields.Members {
 		i := c.Fields.Index(key)
 		if i < 0 {
-			return r.Failf("", "is wrong: %v", expr.Unknown("field", key, c.Fields.Keys()))
+			return r.Failf("", "is wrong: %v", input.Unknown("field", key, c.Fields.Keys()))
 		}
 		if b.cells[c.ColumnName(i)] != nil {
 			return r.Failf(key, "is given twice; it must come once")

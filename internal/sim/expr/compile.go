@@ -139,7 +139,7 @@ func (c *compiler) lookUp(name string) (Value, error) {
 	if value, ok := c.scope[name]; ok {
 		return value(), nil
 	}
-	return Value{}, Unknown("name", name, c.scope.names())
+	return Value{}, input.Unknown("name", name, c.scope.names())
 }
 
 func (c *compiler) withOperands(what string, f func([]Value) (Value, error), nodes ...ast.Node) (Value, error) {
@@ -211,7 +211,7 @@ func (c *compiler) member(n *ast.MemberNode) (Value, error) {
 		if value, ok := whole.Members[key.Text]; ok {
 			return value(), nil
 		}
-		return Value{}, Unknown("member", key.Text, whole.Members.names())
+		return Value{}, input.Unknown("member", key.Text, whole.Members.names())
 	case whole.Kind != Numbers:
 		return Value{}, fmt.Errorf("only a vector has components, and this is %s", whole)
 	case key.Kind != Text:

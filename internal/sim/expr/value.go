@@ -63,19 +63,6 @@ func (v Value) String() string {
 
 func (s Scope) names() []string { return slices.Sorted(maps.Keys(s)) }
 
-// Unknown returns the error for a name that is not among the known ones.
-func Unknown(what, name string, known []string) error {
-	const mostListed = 60
-	if len(known) == 0 {
-		return fmt.Errorf("there is no %s %q, nor any other", what, input.Shorten(name))
-	}
-	list := strings.Join(known[:min(len(known), mostListed)], ", ")
-	if len(known) > mostListed {
-		list += ", …"
-	}
-	return fmt.Errorf("there is no %s %q; the nearest is %q, of %s", what, input.Shorten(name), input.Nearest(name, known), list)
-}
-
 // width returns the length that some operands share. A number goes with a vector of any length.
 func width(operands []Value) (int, error) {
 	n := 1

@@ -8,7 +8,6 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/format/pattern"
-	"worldsim/internal/sim/expr"
 )
 
 // Choice is a rule as a config gives it: a name, or a definition.
@@ -27,7 +26,7 @@ func Choose(name string) (c Choice, err error) {
 		}
 	}
 	if c.bounded, err = pattern.ParseRule(name); err != nil && !strings.ContainsAny(name, "/:") {
-		return c, fmt.Errorf("%w, or a B/S rule such as B36/S23", expr.Unknown("rule", name, names))
+		return c, fmt.Errorf("%w, or a B/S rule such as B36/S23", input.Unknown("rule", name, names))
 	}
 	c.kind = lifeOf(c.bounded)
 	return c, err

@@ -9,7 +9,6 @@ import (
 
 	"worldsim/internal/format/input"
 	"worldsim/internal/format/pattern"
-	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/law"
 )
 
@@ -74,7 +73,7 @@ func (c *Config) With(r *input.Reader, given Settings) (_ *Config, err error) {
 		s.Preset = given.Preset
 		s.Params, _ = k.overlay(r, k.defaults(), k.Presets[i].Value) // it was checked with the rule
 	} else if given.Preset != "" {
-		return nil, r.Failf("preset", "is wrong for %s: %v", k.Name, expr.Unknown("preset", given.Preset, k.Presets.Keys()))
+		return nil, r.Failf("preset", "is wrong for %s: %v", k.Name, input.Unknown("preset", given.Preset, k.Presets.Keys()))
 	}
 	if err := r.Key("params", func() error { s.Params, err = k.overlay(r, s.Params, given.Params); return err }); err != nil {
 		return nil, err

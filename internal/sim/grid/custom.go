@@ -91,13 +91,13 @@ func (d *Definition) check(r *input.Reader) error {
 	case len(d.Convolutions) > mostConvolutions || len(d.Params) > mostParams:
 		return r.Failf("", "has %d convolutions and %d params; the limits are %d and %d", len(d.Convolutions), len(d.Params), mostConvolutions, mostParams)
 	case d.Shown != "" && !slices.Contains(d.Channels, d.Shown):
-		return r.Failf("shown", "is wrong: %v", expr.Unknown("channel", d.Shown, d.Channels))
+		return r.Failf("shown", "is wrong: %v", input.Unknown("channel", d.Shown, d.Channels))
 	case !slices.IsSortedFunc(d.Palette, func(a, b Stop) int { return cmp.Compare(a.At, b.At) }):
 		return r.Failf("palette", "has its stops out of order; at must rise")
 	}
 	for _, c := range d.Convolutions {
 		if c.Value.Of != "" && !slices.Contains(d.Channels, c.Value.Of) {
-			return r.Failf("convolutions."+c.Key+".of", "is wrong: %v", expr.Unknown("channel", c.Value.Of, d.Channels))
+			return r.Failf("convolutions."+c.Key+".of", "is wrong: %v", input.Unknown("channel", c.Value.Of, d.Channels))
 		}
 	}
 	return input.Prefix("among row, col, next, and the channels, convolutions and params, ", expr.CheckNames(r, "", names))

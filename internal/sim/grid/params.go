@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"worldsim/internal/format/input"
-	"worldsim/internal/sim/expr"
 	"worldsim/internal/sim/law"
 )
 
@@ -57,7 +56,7 @@ func (k *kind) overlay(r *input.Reader, all, given Values) (Values, error) {
 			i = k.Params.Index(map[string]string{"m": "mu", "s": "sigma"}[m.Key])
 		}
 		if i < 0 {
-			return nil, r.Failf("", "is wrong for %s: %v", k.Name, expr.Unknown("parameter", m.Key, k.Params.Keys()))
+			return nil, r.Failf("", "is wrong for %s: %v", k.Name, input.Unknown("parameter", m.Key, k.Params.Keys()))
 		}
 		if err := k.Params[i].Value.check(r, m, m.Key == rings && slices.Contains(builtIn, k)); err != nil {
 			return nil, err

@@ -168,7 +168,7 @@ func (c *compiler) target(name string) ([]int, error) {
 	if columns := c.targets[name]; columns != nil {
 		return columns, nil
 	}
-	return nil, expr.Unknown("column that this law can set named", name, slices.Sorted(maps.Keys(c.targets)))
+	return nil, input.Unknown("column that this law can set named", name, slices.Sorted(maps.Keys(c.targets)))
 }
 
 func (c *compiler) assign(d *Definition, name, text string) error {
@@ -197,7 +197,7 @@ func (c *compiler) link(d *Definition, library Library) error {
 		return nil
 	}
 	if c.native == nil {
-		return input.Recode(Missing, c.r.Failf("compiled", "needs a law that this program has not registered: %v", expr.Unknown("compiled law", d.Compiled, slices.Sorted(maps.Keys(library)))))
+		return input.Recode(Missing, c.r.Failf("compiled", "needs a law that this program has not registered: %v", input.Unknown("compiled law", d.Compiled, slices.Sorted(maps.Keys(library)))))
 	}
 	if c.native.Kind != d.Kind || len(d.Events) > 0 {
 		return c.r.Failf("kind", "is %q; the compiled law %q must be of the kind %s, and fires no events", d.Kind, d.Compiled, c.native.Kind)

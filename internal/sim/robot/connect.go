@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"worldsim/internal/format/blueprint"
+	"worldsim/internal/format/input"
 	"worldsim/internal/num"
-	"worldsim/internal/sim/expr"
 )
 
 // Actuator exerts Gain·control + Bias·[1, length, rate], within Force.
@@ -112,7 +112,7 @@ func (m *Model) connect() error {
 func (m *Model) AxisNamed(name string) (int32, error) {
 	switch j := m.JointNamed(name); {
 	case j == nil:
-		return 0, expr.Unknown("joint", name, m.JointNames())
+		return 0, input.Unknown("joint", name, m.JointNames())
 	case !m.Dofs[j.Dof].IsAxis():
 		return 0, fmt.Errorf("%q is a %s joint; it must be a hinge or a slide", name, j.Kind)
 	default:
@@ -137,7 +137,7 @@ func (m *Model) addActuator(from *blueprint.Actuator) error {
 	for _, g := range from.Gears {
 		j := m.JointNamed(g.Joint)
 		if j == nil {
-			return expr.Unknown("joint", g.Joint, m.JointNames())
+			return input.Unknown("joint", g.Joint, m.JointNames())
 		}
 		if _, axes := j.Sizes(); g.Axis >= axes {
 			return fmt.Errorf("the joint %q has %d axes, and no axis %d", g.Joint, axes, g.Axis)
@@ -173,11 +173,11 @@ func (m *Model) addSensor(s blueprint.Sensor) (err error) {
 		s.Link = int(dof)
 	case s.Kind == "actuator_force":
 		if s.Link = m.ActuatorNamed(s.Of); s.Link < 0 {
-			err = expr.Unknown("actuator", s.Of, m.ActuatorNames())
+			err = input.Unknown("actuator", s.Of, m.ActuatorNames())
 		}
 	case s.Of != "":
 		if s.Link = m.LinkNamed(s.Of); s.Link < 0 {
-			err = expr.Unknown("link", s.Of, m.LinkNames())
+			err = input.Unknown("link", s.Of, m.LinkNames())
 		}
 	case s.Link >= len(m.Links):
 		err = fmt.Errorf("link is %d; it must be below %d", s.Link, len(m.Links))
