@@ -150,3 +150,11 @@ func FuzzOutputs(f *testing.F) {
 		t.Log(err)
 	})
 }
+
+func TestARangefinderUnderAFarCeilingCanBeStored(t *testing.T) {
+	far := `"config": {"bounds": {"min": [-9e15, 0, -9e15], "max": [9e15, 9e15, 9e15]}, `
+	w, err := start(bytes.Replace(sceneTexts(t, "board")[0], []byte(`"config": {`), []byte(far), 1))
+	must(t, err)
+	must(t, w.Tick())
+	checkSound(t, w)
+}

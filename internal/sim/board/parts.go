@@ -132,7 +132,7 @@ func (b *Board) sense(i int, plant Plant) {
 	case part.Kind == "encoder":
 		b.turn(i, b.countOf(i, plant))
 	case part.Kind == "rangefinder":
-		s.Value = plant.Sense(i, "range")[0]
+		s.Value = min(plant.Sense(i, "range")[0], 1e15) // the most that a checkpoint opens with, and far out of range
 	case part.Kind == "imu" && b.Now >= s.Next:
 		reading := plant.Sense(i, "imu")
 		for k := range s.Bias {
