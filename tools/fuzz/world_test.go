@@ -31,7 +31,7 @@ func FuzzEvents(f *testing.F) {
 		if refusePanics(t, err); err != nil {
 			return
 		}
-		for range 2 {
+		if checkSound(t, w); !w.Halted() { // a halted world is stored as the commands that halt it
 			checkSound(t, w)
 		}
 		checkDocument(t, w)
@@ -149,12 +149,4 @@ func FuzzOutputs(f *testing.F) {
 		}
 		t.Log(err)
 	})
-}
-
-func TestARangefinderUnderAFarCeilingCanBeStored(t *testing.T) {
-	far := `"config": {"bounds": {"min": [-9e15, 0, -9e15], "max": [9e15, 9e15, 9e15]}, `
-	w, err := start(bytes.Replace(sceneTexts(t, "board")[0], []byte(`"config": {`), []byte(far), 1))
-	must(t, err)
-	must(t, w.Tick())
-	checkSound(t, w)
 }

@@ -237,7 +237,7 @@ func (s *System) End() error {
 		s.eachBody((*System).storeMovers)
 		for i := 0; v.lost.Load() && i < len(s.Bodies); i++ {
 			if !s.Bodies[i].inRange() {
-				return fmt.Errorf("rigid: the position or speed of body %d is not finite or is beyond %g", i, farthest)
+				return outOfRange(i)
 			}
 		}
 		s.rememberLoads()
@@ -251,6 +251,10 @@ func (s *System) End() error {
 		s.updateSleep()
 	}
 	return nil
+}
+
+func outOfRange(body int) error {
+	return fmt.Errorf("rigid: the position or speed of body %d is not finite or is beyond %g", body, farthest)
 }
 
 func (s *System) storeMovers(_, first, end int) {

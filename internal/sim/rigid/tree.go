@@ -373,6 +373,11 @@ func (s *System) endTrees() error {
 					f.trees[i].Motion.Dofs[k].Name, f.trees[i].ID, vel, fastestJoint)
 			}
 		}
+		for _, body := range f.trees[i].Bodies[1:] {
+			if !s.Bodies[body].inRange() {
+				return outOfRange(int(body))
+			}
+		}
 	}
 	s.rememberTouches()
 	return nil
