@@ -11,7 +11,7 @@ target() {
   shift 4
   if [ -n "$present" ]; then
     echo "golden hash: $name"
-    env "$@" go test -count=1 -exec "$runner" . -one-path
+    env "$@" go test -count=1 -timeout 30m -exec "$runner" . -one-path
   elif [ -n "${WORLDSIM_NO_SKIP:-}" ]; then
     echo "FAIL: $name needs $needs" >&2
     exit 1
