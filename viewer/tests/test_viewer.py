@@ -125,9 +125,11 @@ def test_body_can_be_read_dragged_and_removed(visit, world):
 
     press(page, "Play")
     until(page, lambda: world.tick > 240)
+    world.resume(rate=0.2)  # a held body falls between the page's frames, which software draws slowly
     drag(page, where(page, copper)[:2], (0, -45))
     until(page, lambda: world.body("orb").pos[1] > 0.6)
     page.mouse.up()
+    world.resume(rate=1)
     until(page, lambda: world.body("orb").pos[1] < 0.31)
     page.keyboard.press("Delete")
     until(page, lambda: len(world.bodies) == 0)
