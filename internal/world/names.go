@@ -104,12 +104,14 @@ func (w *World) body(t *Target) (int, error) {
 		return 0, err
 	case t.Body != nil:
 		return int(*t.Body), nil
-	case w.massIndex(id) >= 0:
-		return 0, fmt.Errorf("id %d is a point mass, not a body; to change one, remove it and spawn it again, or use a law", id)
-	case w.bodyIndex(id) < 0:
-		return 0, fmt.Errorf("no body has id %d", id)
 	}
-	return w.bodyIndex(id), nil
+	if index := w.bodyIndex(id); index >= 0 {
+		return index, nil
+	}
+	if w.massIndex(id) >= 0 {
+		return 0, fmt.Errorf("id %d is a point mass, not a body; to change one, remove it and spawn it again, or use a law", id)
+	}
+	return 0, fmt.Errorf("no body has id %d", id)
 }
 
 func (w *World) bodyIndex(id uint64) int {
