@@ -99,8 +99,22 @@ func (s *System) Strike(body int, impulse, angularImpulse num.Vec3) {
 
 // SpinFrom returns the spin that an angular impulse adds, rad/s.
 func (b *Body) SpinFrom(angularImpulse num.Vec3) num.Vec3 {
-	axes := b.inertiaAxes()
-	return axes.Apply(axes.Unapply(angularImpulse).Div(b.Shape.Inertia(b.Mass)))
+	inertia := b.Inertia()
+	return inertia.SpinFrom(angularImpulse)
+}
+
+// Inertia is a body's in the world frame. It holds until the body turns.
+type Inertia struct {
+	axes    num.Mat3
+	moments num.Vec3 // kg·m²
+}
+
+// Inertia serves a caller with many impulses for one body.
+func (b *Body) Inertia() Inertia { return Inertia{b.inertiaAxes(), b.Shape.Inertia(b.Mass)} }
+
+// SpinFrom returns the spin that an angular impulse adds, rad/s.
+func (i *Inertia) SpinFrom(angularImpulse num.Vec3) num.Vec3 {
+	return i.axes.Apply(i.axes.Unapply(angularImpulse).Div(i.moments))
 }
 
 // awake reports whether the solver moves the body by itself.

@@ -128,14 +128,16 @@ func (c *Car) suspend(index int, wheel *Wheel, bodies []rigid.Body, body int, ro
 
 func (c *Car) push(wheels []Wheel, bodies *rigid.System, body int, road Road, gravity num.Vec3, h float64) {
 	chassis := &bodies.Bodies[body]
-	ahead := *chassis // as it will move at the end of the step
+	ahead := forecast{*chassis, chassis.Inertia()}
 	speed := chassis.Vel.Len()
 	drag := chassis.Vel.Scale(-c.Drag * speed / (1 + c.Drag*speed*h/chassis.Mass)) // exact over the step
 	ahead.Vel = ahead.Vel.AddScaled(gravity, h).AddScaled(drag, h/chassis.Mass)
 	var tyres [4]tyre
 	for i := range tyres {
-		tyres[i] = c.suspend(i, &wheels[i], bodies.Bodies, body, road)
-		strike(&ahead, tyres[i].point, wheels[i].Normal.Scale(tyres[i].load*h))
+		t := &tyres[i]
+		*t = c.suspend(i, &wheels[i], bodies.Bodies, body, road)
+		t.yield = float64(h * max(ahead.mobility(t.point, t.forward), ahead.mobility(t.point, t.side)))
+		ahead.strike(t.point, wheels[i].Normal.Scale(t.load*h))
 	}
 	engine, brake := c.pedals(Speed(chassis))
 	for range tyreSweeps {
