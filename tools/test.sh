@@ -8,8 +8,10 @@ export RAPID_SEED=${RAPID_SEED:-1} # of the property tests
 
 test_python() {
   [ -x .venv/bin/pip ] || python3 -m venv .venv
-  .venv/bin/pip install -q --disable-pip-version-check -r tools/requirements.txt
-  .venv/bin/pip install -q --disable-pip-version-check --no-deps stable-baselines3 # without gigabytes of PyTorch
+  unset PYTHONDONTWRITEBYTECODE # the few modules that are used get compiled once, when they are imported
+  local install=(.venv/bin/pip install -q --disable-pip-version-check --no-compile)
+  "${install[@]}" -r tools/requirements.txt
+  "${install[@]}" --no-deps stable-baselines3 # without gigabytes of PyTorch
   .venv/bin/python -m pytest
 }
 

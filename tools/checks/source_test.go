@@ -93,9 +93,9 @@ func TestKernelHasNoClockFileNetworkOrInexactMath(t *testing.T) {
 }
 
 func TestKernelHasNoFusedInstruction(t *testing.T) {
-	fused := regexp.MustCompile(`(?m)\(([^()]+:\d+)\)\s+V?FN?M(ADD|SUB)\w*`)
+	fused := regexp.MustCompile(`\(([^()]+:\d+)\)\s+V?FN?M(ADD|SUB)\w*`)
 	for _, target := range [][]string{{"GOARCH=arm64"}, {"GOARCH=amd64", "GOAMD64=v3"}} {
-		build := exec.Command("go", "build", "-gcflags=-S")
+		build := exec.Command("go", "build", "-gcflags=-S -dwarf=false")
 		for _, layer := range kernel {
 			build.Args = append(build.Args, "./"+layer+"/...")
 		}
@@ -105,8 +105,13 @@ func TestKernelHasNoFusedInstruction(t *testing.T) {
 			t.Fatalf("%v: no listing: %v\n%.500s", target, err, listing)
 		}
 		var places []string
-		for _, match := range fused.FindAllSubmatch(listing, -1) {
-			places = append(places, string(match[1]))
+		for line := range strings.Lines(string(listing)) {
+			if !strings.Contains(line, "MADD") && !strings.Contains(line, "MSUB") { // the pattern alone takes seconds
+				continue
+			}
+			if match := fused.FindStringSubmatch(line); match != nil {
+				places = append(places, match[1])
+			}
 		}
 		if slices.Sort(places); len(places) > 0 {
 			t.Errorf("%v fuses a product into a sum; wrap the product in float64() at:\n%s", target, strings.Join(slices.Compact(places), "\n"))

@@ -20,13 +20,13 @@ var goldenHashes = map[int]string{1: "512a6c385646ce94"}
 //go:embed scene.wdl
 var scene []byte
 
-var onePath = flag.Bool("one-path", false, "run only with two threads and the fastest kernels, for slow emulators")
+var onePath = flag.Bool("one-path", false, "leave out the runs that vary threads and kernels, for slow emulators")
 
 func TestGoldenHash(t *testing.T) {
 	paths := []struct {
 		threads int
 		simd    bool
-	}{{2, true}, {1, true}, {8, true}, {1, false}}
+	}{{1, true}, {2, true}, {8, true}, {1, false}}
 	if *onePath {
 		paths = paths[:1]
 	}
