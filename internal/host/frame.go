@@ -44,6 +44,7 @@ type SheetFrame struct {
 	Stats FrameStats `json:"stats"`
 
 	Revision uint64 `json:"-"` // differs once the world has changed
+	options  world.SheetOptions
 }
 
 // readBriefly is Read that, if the caller has an older frame to repeat, gives up after a second.
@@ -79,8 +80,8 @@ func (l *Live) SheetFrame(ctx context.Context, options world.SheetOptions, seen 
 		if seen == l.revision {
 			return
 		}
-		if l.sheet == nil || l.sheet.Revision != l.revision || l.sheetOptions != options {
-			l.sheet, l.sheetOptions = l.SheetOf(w, options), options
+		if l.sheet == nil || l.sheet.Revision != l.revision || l.sheet.options != options {
+			l.sheet = l.SheetOf(w, options)
 		}
 		frame = l.sheet
 	})
@@ -89,7 +90,7 @@ func (l *Live) SheetFrame(ctx context.Context, options world.SheetOptions, seen 
 
 // SheetOf returns a frame of the world or its past. It must be called within Read.
 func (l *Live) SheetOf(w *world.World, options world.SheetOptions) *SheetFrame {
-	return &SheetFrame{w.Sheet(options), l.stats(w), l.revision}
+	return &SheetFrame{w.Sheet(options), l.stats(w), l.revision, options}
 }
 
 func (l *Live) stats(w *world.World) FrameStats {

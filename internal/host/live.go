@@ -35,8 +35,7 @@ type Live struct {
 	commands commandCounts
 	endChaos context.CancelFunc // nil unless workers are being killed and healed
 	// sheet is the newest binary frame, which streams with the same options share.
-	sheet        *SheetFrame
-	sheetOptions world.SheetOptions
+	sheet *SheetFrame
 }
 
 func (h *Host) newLive(identity store.Identity) *Live {

@@ -40,7 +40,7 @@ type Journal struct {
 	log    *worldLog // nil unless the world is durable
 
 	pending *change
-	rows    world.Rows // scratch
+	scratch *world.Rows // nil unless the world has a history
 	// The work since the last checkpoint and the last moment, and what a checkpoint takes.
 	sinceSeal, sinceMoment, sealCost time.Duration
 }
@@ -136,7 +136,7 @@ func (j *Journal) Note(w *world.World, cost time.Duration) error {
 	}
 	c.now = w.Now()
 	held := len(j.packer.fresh)
-	if j.sample(&j.packer, w, &j.rows); j.sinceMoment >= momentAfter {
+	if j.sample(&j.packer, w); j.sinceMoment >= momentAfter {
 		j.keepMoment(w)
 	}
 	if j.isSealDue() {

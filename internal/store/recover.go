@@ -169,7 +169,7 @@ func (f *Found) replay(ctx context.Context, j *Journal) (*world.World, error) {
 			j.keepReceipt(r.Record, mostReceipts)
 		}
 	}
-	p := player{w: w, next: listed(records), checks: numerics == world.Numerics, ticked: func(w *world.World) { j.sample(&j.packer, w, &j.rows) }}
+	p := player{w: w, next: listed(records), checks: numerics == world.Numerics, ticked: func(w *world.World) { j.sample(&j.packer, w) }}
 	if err := p.finish(ctx, until); err != nil && ctx.Err() == nil {
 		return nil, asDamage("its log", err)
 	}

@@ -13,16 +13,19 @@ import (
 const partBytes = 4*chunkBytes - 256<<10
 
 // sample adds the rows of the tick that w has just reached.
-func (b *branch) sample(p *packer, w *world.World, scratch *world.Rows) {
+func (j *Journal) sample(p *packer, w *world.World) {
 	config := w.History()
 	if config == nil || w.Now()%config.Every != 0 {
 		return
 	}
-	b.rows = slices.Clone(b.rows)
-	for _, table := range config.Tables {
-		w.Sample(table, scratch, func(stream string, rows *world.Rows) { b.addRows(p, stream, rows) })
+	if j.scratch == nil {
+		j.scratch = new(world.Rows)
 	}
-	b.spillRows(p, partBytes)
+	j.rows = slices.Clone(j.rows)
+	for _, table := range config.Tables {
+		w.Sample(table, j.scratch, func(stream string, rows *world.Rows) { j.addRows(p, stream, rows) })
+	}
+	j.spillRows(p, partBytes)
 }
 
 // addRows stores large columns as they are, so that each is hashed and written once while it does not change.

@@ -122,7 +122,7 @@ func (j *Journal) Restore(present *world.World, to *Past, isEarlier bool) {
 		}
 		j.recent, j.sinceSeal = recent{}, 0
 		if j.begin(to.World, true, true); to.Now() > 0 {
-			j.sample(p, to.World, &j.rows)
+			j.sample(p, to.World)
 		}
 		j.forget(j.keeper.Budget(j.Durable()))
 	}
