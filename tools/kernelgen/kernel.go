@@ -105,8 +105,8 @@ func (a *value) mul(b *value) *value { return a.k.emit(opMul, "", a, b) }
 func (a *value) div(b *value) *value { return a.k.emit(opDiv, "", a, b) }
 func (a *value) sqrt() *value        { return a.k.emit(opSqrt, "", a) }
 
-// min and max may differ between the twins in the sign of a zero. Use them only where that
-// zero ends in a sum.
+// min and max are for float32, and may differ between the twins in the sign of a zero. Use them
+// only where that zero ends in a sum.
 func (a *value) min(b *value) *value { return a.k.emit(opMin, "", a, b) }
 func (a *value) max(b *value) *value { return a.k.emit(opMax, "", a, b) }
 

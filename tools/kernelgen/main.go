@@ -10,6 +10,7 @@ import (
 	"go/format"
 	"log"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -68,8 +69,10 @@ func generate(system string, write writer) (map[string]string, error) {
 	}
 
 	portable.line("%s\npackage %s\n", header, system)
-	if strings.Contains(body.String(), "math.") {
-		portable.line("import \"math\"\n")
+	for _, name := range []string{"math", "worldsim/internal/num"} {
+		if strings.Contains(body.String(), path.Base(name)+".") {
+			portable.line("import %q\n", name)
+		}
 	}
 	portable.line("%s", body.String())
 	declared.line("%s\npackage %s\n", header, system)

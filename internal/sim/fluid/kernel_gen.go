@@ -4,6 +4,8 @@ package fluid
 
 import "math"
 
+import "worldsim/internal/num"
+
 // pairsLanes is the number of lanes in a vector.
 const pairsLanes = 8
 
@@ -78,7 +80,7 @@ func pairsPortable(k *pairsArgs, first, count int, items []int32) {
 				continue
 			}
 			v18 := float32(math.Sqrt(float64(v15)))
-			v21 := max(v15, v20)
+			v21 := num.Max32(v15, v20)
 			v22 := v19 / v21
 			v23 := k.vx[j]
 			v24 := k.vy[j]
@@ -92,9 +94,9 @@ func pairsPortable(k *pairsArgs, first, count int, items []int32) {
 			v35 := float32(v31 * v10)
 			v36 := v34 + v35
 			v37 := v1 - v18
-			v38 := max(v37, v0)
+			v38 := num.Max32(v37, v0)
 			v39 := v38 - v18
-			v40 := max(v39, v0)
+			v40 := num.Max32(v39, v0)
 			v41 := float32(v38 * v38)
 			v42 := float32(v40 * v40)
 			v43 := v38 + v38
@@ -113,7 +115,7 @@ func pairsPortable(k *pairsArgs, first, count int, items []int32) {
 			v58 := float32(v56 * v57)
 			v59 := v58 - v36
 			v60 := float32(v59 * v52)
-			v61 := min(v36, v0)
+			v61 := num.Min32(v36, v0)
 			v62 := float32(v61 * v22)
 			v64 := float32(v62 * v63)
 			v65 := k.p[j]

@@ -32,12 +32,19 @@ func filter(simd bool, k *filterArgs, spans, kept []int32) (n int) {
 	if simd {
 		return filterAVX2(k, spans, kept)
 	}
+	low, high, isPoint := k.low, k.high, k.low == k.high
 	for ; len(spans) > 0; spans = spans[2:] {
-		for j := spans[0]; j < spans[1]; j++ {
-			dx := k.x[j] - min(max(k.x[j], k.low.X), k.high.X)
-			dy := k.y[j] - min(max(k.y[j], k.low.Y), k.high.Y)
-			dz := k.z[j] - min(max(k.z[j], k.low.Z), k.high.Z)
-			kept[n] = j
+		first, end := spans[0], spans[1]
+		ys, zs := k.y[first:end], k.z[first:end]
+		for i, x := range k.x[first:end] {
+			y, z, nearest := ys[i], zs[i], low
+			if !isPoint {
+				nearest.X = num.Min32(num.Max32(x, low.X), high.X)
+				nearest.Y = num.Min32(num.Max32(y, low.Y), high.Y)
+				nearest.Z = num.Min32(num.Max32(z, low.Z), high.Z)
+			}
+			dx, dy, dz := x-nearest.X, y-nearest.Y, z-nearest.Z
+			kept[n] = first + int32(i)
 			if float32(dx*dx)+float32(dy*dy)+float32(dz*dz) < k.cutoff2 {
 				n++
 			}
