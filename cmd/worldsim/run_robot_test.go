@@ -124,7 +124,7 @@ func TestGallerysBoatPaddlesAhead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w, err := scene.Build(nil)
+	w, err := scene.Build(num.NewPool(1, true))
 	for err == nil && w.Now() < 90 {
 		err = w.Tick()
 	}
